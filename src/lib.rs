@@ -1,0 +1,1 @@
+//! A personalised hashtag recommender.
