@@ -1,5 +1,7 @@
 //! The events that an app sends. A `time` of `None` is stamped on arrival.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Time;
 
 /// Something that happened in the app.
@@ -21,8 +23,50 @@ pub enum Event {
     Ban(Ban),
 }
 
+impl Event {
+    /// When it happened, if it says so.
+    pub fn time(&self) -> Option<Time> {
+        match self {
+            Self::Post(post) => Some(post.time),
+            Self::Link(Link { time, .. })
+            | Self::Profile(Profile { time, .. })
+            | Self::DeletePost(DeletePost { time, .. })
+            | Self::Account(Account { time, .. })
+            | Self::Dismiss(Dismiss { time, .. })
+            | Self::Ban(Ban { time, .. }) => *time,
+        }
+    }
+
+    /// The event's `type` in JSON.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Post(_) => "post",
+            Self::Link(link) => match (link.relation, link.active) {
+                (Relation::Follow, true) => "follow",
+                (Relation::Follow, false) => "unfollow",
+                (Relation::Block, true) => "block",
+                (Relation::Block, false) => "unblock",
+            },
+            Self::Profile(_) => "profile",
+            Self::DeletePost(_) => "delete_post",
+            Self::Account(account) => match account.standing {
+                Standing::Active => "unsuspend",
+                Standing::Suspended => "suspend",
+                Standing::Deleted => "delete_user",
+            },
+            Self::Dismiss(Dismiss { active: true, .. }) => "dismiss",
+            Self::Dismiss(_) => "undismiss",
+            Self::Ban(Ban { active: true, .. }) => "ban_tag",
+            Self::Ban(_) => "unban_tag",
+        }
+    }
+}
+
 /// Who may see a post, from the most open to the strictest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
 pub enum Visibility {
     /// Everyone. Only these posts shape what other users are shown.
     #[default]
@@ -33,6 +77,16 @@ pub enum Visibility {
     Private,
     /// The people it names.
     Direct,
+}
+
+impl Visibility {
+    /// Reads a visibility's name. An unknown one is `Direct`, so that a mistake reveals nothing.
+    pub fn parse(name: &str) -> Self {
+        [("public", Self::Public), ("unlisted", Self::Unlisted), ("private", Self::Private)]
+            .into_iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map_or(Self::Direct, |(_, visibility)| visibility)
+    }
 }
 
 /// A post or a repost. A known `id` with new content is an edit.
@@ -70,8 +124,16 @@ pub struct Post {
     pub edited: Option<Time>,
 }
 
+impl Post {
+    /// Whether it is a repost, by its flag or by either `repost_of_*` field.
+    pub fn is_repost(&self) -> bool {
+        self.repost || self.repost_of_user.is_some() || self.repost_of_post.is_some()
+    }
+}
+
 /// What one user can be to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Relation {
     /// The user follows the target.
     Follow,
@@ -123,7 +185,8 @@ pub struct DeletePost {
 }
 
 /// The state of an account.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Standing {
     /// `unsuspend`.
     Active,

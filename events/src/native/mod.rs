@@ -1,0 +1,8 @@
+//! tagweave's own events: as JSON in both directions, and as the fields that a table also carries.
+
+mod body;
+mod fields;
+mod read;
+mod write;
+
+pub use body::{MAX_EVENTS_PER_BODY, parse_body};
