@@ -1,0 +1,71 @@
+//! Latent Dirichlet allocation by stochastic variational inference.
+//!
+//! A document's topics are refined by a few dense multiply-adds for each distinct term, which the
+//! compiler vectorises, and the topics themselves move after every small batch of documents.
+
+mod fit;
+mod infer;
+
+pub(crate) use infer::{Lanes, Workspace, dot};
+
+use crate::rows::{Entry, Rows, keep_ranked};
+
+/// The Dirichlet prior on a document's topics, in tokens for each topic.
+const ALPHA: f32 = 0.1;
+/// The Dirichlet prior on a topic's terms, in tokens for each term.
+const BETA: f32 = 0.01;
+
+/// Documents as bags of terms, whose ids are dense.
+#[derive(Clone, Debug, Default)]
+pub struct Corpus {
+    documents: Rows,
+    terms: usize,
+}
+
+impl Corpus {
+    /// Adds a document of `(term, count)`.
+    pub fn push(&mut self, document: &[(u32, f32)]) {
+        self.terms = document.iter().map(|entry| entry.0 as usize + 1).fold(self.terms, usize::max);
+        self.documents.push(document.iter().copied().filter(|entry| entry.1 > 0.0));
+    }
+}
+
+/// A fitted topic model.
+#[derive(Clone, Debug)]
+pub struct Lda {
+    topics: usize,
+    /// The blocks of lanes that hold one value for each topic. Spare lanes have no weight.
+    blocks: usize,
+    /// For each term, its expected count in each topic plus the prior.
+    counts: Vec<Lanes>,
+    /// For each topic, what turns those counts into probabilities.
+    normaliser: Vec<Lanes>,
+}
+
+impl Lda {
+    /// The number of topics.
+    pub fn topics(&self) -> usize {
+        self.topics
+    }
+
+    /// The probability of each term in the topic.
+    pub fn probabilities(&self, topic: usize) -> impl Iterator<Item = f32> {
+        let normaliser = self.normaliser.as_flattened()[topic];
+        self.counts.chunks(self.blocks).map(move |term| term.as_flattened()[topic] * normaliser)
+    }
+
+    /// The topic's `most` likeliest terms, likeliest first.
+    pub fn top_terms(&self, topic: usize, most: usize) -> Vec<(u32, f32)> {
+        let mut terms: Vec<Entry> = (0..).zip(self.probabilities(topic)).collect();
+        keep_ranked(&mut terms, most);
+        terms
+    }
+
+    pub(crate) fn blocks(&self) -> usize {
+        self.blocks
+    }
+
+    fn term(&self, term: u32) -> &[Lanes] {
+        &self.counts[term as usize * self.blocks..][..self.blocks]
+    }
+}

@@ -1,0 +1,141 @@
+//! Stable communities: partition each period, then keep together those who stay together.
+
+use std::cmp::Reverse;
+
+use crate::identity::{carry_ids, rename_after};
+use crate::leiden::{Leiden, Network};
+use crate::rows::{Entry, Rows, Tally, keep_heaviest, keep_ranked, scaled};
+use crate::settings::Limits;
+use crate::structure::NONE;
+use crate::topics::Topics;
+use crate::weaver::Weaver;
+use crate::{Activity, Community, Settings, Structure};
+
+/// The share of its weight that an edge keeps if its ends were never grouped together.
+const APART: f32 = 0.25;
+/// The size in users above which resolution grows, and the power with which it does. At a fixed
+/// resolution, modularity merges ever larger groups as a network grows.
+const RESOLUTION_GROWTH: (f32, f32) = (1_000.0, 0.25);
+/// Leiden iterations for one period, which only casts a vote, and for the final partition.
+const ITERATIONS: (usize, usize) = (1, 2);
+/// The similar users kept for each user.
+const NEIGHBOURS: usize = 10;
+/// The part of a neighbour's similarity that is by topics. It is small because nearly everyone
+/// has someone with the same topics, so it should only fill in for users with few tags.
+const TOPIC_SIMILARITY: f32 = 0.05;
+
+/// Finds the topics, similar users and stable communities.
+///
+/// `previous[user]` is the user's community in the last result, and may be short or empty.
+/// It affects the ids alone.
+pub fn analyse(activity: &Activity, settings: &Settings, previous: &[Option<u32>]) -> Structure {
+    let (users, memory) = (activity.users.len(), settings.memory.clamp(0.0, 1.0));
+    let remembered = Limits::for_users(users).remembered;
+    let topics = Topics::fit(activity, settings);
+    let mut weaver = Weaver::new(activity, settings, &topics);
+    let (mut ties, mut similar, mut interests) =
+        (Rows::default(), Rows::default(), topics.zeros(users));
+    let (mut history, mut span) = (Vec::new(), 0.0);
+    for period in 0..activity.periods.len() {
+        span = span * memory + 1.0;
+        let slice = weaver.period(period, |likeness| {
+            interests.advance(memory, &likeness.vectors);
+            similar = remember(&similar, users, memory, 2 * NEIGHBOURS, |user| {
+                scaled(likeness.by_tags.row(user), 1.0 - TOPIC_SIMILARITY)
+                    .chain(scaled(likeness.by_topics.row(user), TOPIC_SIMILARITY))
+            });
+        });
+        ties = remember(&ties, users, memory, remembered, |user| slice.edges_of(user as u32));
+        let edges = (0..users as u32)
+            .flat_map(|from| slice.edges_of(from).map(move |(to, w)| (from, to, w)));
+        let network = Network::from_edges(users, edges);
+        drop(slice);
+        history.push(partition(&network, settings, ITERATIONS.0));
+    }
+    drop(weaver);
+    ties = favour_lasting(&ties, &history, memory, span);
+    let labels = partition(&Network::from_edges(users, ties.triples()), settings, ITERATIONS.1);
+
+    let (groups, labels) = largest_first(&labels);
+    let ids = carry_ids(&labels, groups.len(), previous);
+    let id_of = |&label: &u32| ids.get(label as usize).copied().unwrap_or(NONE);
+    for period in &mut history {
+        rename_after(period, &labels);
+        period.iter_mut().for_each(|label| *label = id_of(label));
+    }
+    let describe = |(members, &id): (Vec<u32>, &u32)| {
+        let mut topics = Vec::new();
+        interests.leading(&members, &mut topics);
+        Community { id, members, topics }
+    };
+    Structure {
+        communities: groups.into_iter().zip(&ids).map(describe).collect(),
+        membership: labels.iter().map(id_of).collect(),
+        history,
+        user_topics: Rows::build(users, |user, row| interests.leading(&[user as u32], row)),
+        topic_terms: topics.descriptions(),
+        neighbours: Rows::build(users, |user, row| {
+            row.extend(scaled(similar.row(user), span.recip()).map(|(id, w)| (id, w.min(1.0))));
+            keep_ranked(row, NEIGHBOURS);
+        }),
+    }
+}
+
+/// Each user's `most` heaviest ties, once the `past` ones fade by `memory` and the `new` are added.
+fn remember<I: Iterator<Item = Entry>>(
+    past: &Rows,
+    users: usize,
+    memory: f32,
+    most: usize,
+    new: impl Fn(usize) -> I + Sync,
+) -> Rows {
+    Rows::build_with(
+        users,
+        || Tally::new(users),
+        |tally, user, row| {
+            scaled(past.row(user), memory)
+                .chain(new(user))
+                .for_each(|(other, w)| tally.add(other, w));
+            row.extend(tally.drain());
+            keep_heaviest(row, most);
+        },
+    )
+}
+
+/// Weighs each tie by the share of the periods, `span` in all, that its ends spent in one group.
+fn favour_lasting(ties: &Rows, history: &[Vec<u32>], memory: f32, span: f32) -> Rows {
+    Rows::build(ties.len(), |user, row| {
+        row.extend(ties.row(user).iter().map(|&(other, weight)| {
+            let together = history.iter().fold(0.0, |sum, labels| {
+                sum * memory
+                    + f32::from(labels[user] != NONE && labels[user] == labels[other as usize])
+            });
+            (other, weight * (APART + (1.0 - APART) * together / span))
+        }));
+    })
+}
+
+/// Each user's group, or `NONE` for a user without edges.
+fn partition(network: &Network, settings: &Settings, iterations: usize) -> Vec<u32> {
+    let tied = (0..network.node_count()).filter(|&user| network.is_tied(user)).count();
+    let growth = (tied as f32 / RESOLUTION_GROWTH.0).max(1.0).powf(RESOLUTION_GROWTH.1);
+    let leiden =
+        Leiden { resolution: settings.resolution * growth, iterations, seed: settings.seed };
+    let labels = leiden.partition(network).into_iter().enumerate();
+    labels.map(|(user, label)| if network.is_tied(user) { label } else { NONE }).collect()
+}
+
+/// The members of each group, largest first, and the labels renumbered to match.
+fn largest_first(labels: &[u32]) -> (Vec<Vec<u32>>, Vec<u32>) {
+    let mut groups = vec![Vec::new(); labels.len()];
+    for (user, &label) in (0..).zip(labels).filter(|pair| *pair.1 != NONE) {
+        groups[label as usize].push(user);
+    }
+    groups.retain(|members| !members.is_empty());
+    groups.sort_by_key(|members| (Reverse(members.len()), members[0]));
+    let mut renumbered = vec![NONE; labels.len()];
+    for (label, members) in (0..).zip(&groups) {
+        members.iter().for_each(|&user: &u32| renumbered[user as usize] = label);
+    }
+    (groups, renumbered)
+}
