@@ -39,7 +39,7 @@ pub(crate) fn parse_time(text: &str, order: Option<DateOrder>) -> Result<Time, R
         return time;
     }
     if let Some(time) = as_programs_write(text) {
-        return Ok(Time::from_micros(time.as_microsecond()));
+        return Ok(time);
     }
     let unreadable = || bad_time(text, "is not a time; write it like 2024-03-09T14:30:00Z");
     let (date, clock) = split_at_clock(text);
@@ -57,12 +57,16 @@ fn bad_time(text: &str, problem: &str) -> Rejection {
 }
 
 /// RFC 3339 with or without a zone, X's form, and an email's.
-fn as_programs_write(text: &str) -> Option<jiff::Timestamp> {
-    if text.starts_with(char::is_alphabetic) {
+fn as_programs_write(text: &str) -> Option<Time> {
+    let time = if text.starts_with(char::is_alphabetic) {
         let as_x_writes = jiff::Timestamp::strptime("%a %b %d %H:%M:%S %z %Y", text);
-        return as_x_writes.or_else(|_| rfc2822::DateTimeParser::new().parse_timestamp(text)).ok();
-    }
-    text.parse().ok().or_else(|| Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
+        as_x_writes.or_else(|_| rfc2822::DateTimeParser::new().parse_timestamp(text))
+    } else if let Some(time) = Time::from_rfc3339(text) {
+        return Some(time);
+    } else {
+        Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?)
+    };
+    Some(Time::from_micros(time.ok()?.as_microsecond()))
 }
 
 /// A count since 1970. Its unit follows from its size, which settles it for 1973 to 5138.

@@ -38,6 +38,11 @@ impl Time {
     pub const fn seconds(self) -> i64 {
         self.0.div_euclid(1_000_000)
     }
+
+    pub(crate) fn from_rfc3339(text: &str) -> Option<Self> {
+        let time: Timestamp = text.parse().ok().or_else(|| to_nanoseconds(text)?.parse().ok())?;
+        Some(Self(time.as_microsecond()))
+    }
 }
 
 impl fmt::Display for Time {
@@ -55,7 +60,7 @@ impl FromStr for Time {
     type Err = Rejection;
 
     fn from_str(text: &str) -> Result<Self, Rejection> {
-        text.parse().map(|time: Timestamp| Self(time.as_microsecond())).map_err(|_| {
+        Self::from_rfc3339(text).ok_or_else(|| {
             let text = quoted(text);
             Rejection::new(
                 "bad_time",
@@ -63,6 +68,14 @@ impl FromStr for Time {
             )
         })
     }
+}
+
+/// RFC 3339 allows a fraction of any length, and jiff one of nine digits.
+fn to_nanoseconds(text: &str) -> Option<String> {
+    let (seconds, rest) = text.split_once('.')?;
+    let zone = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let fraction = rest.strip_suffix(zone)?.get(..9)?;
+    Some(format!("{seconds}.{fraction}{zone}"))
 }
 
 impl Serialize for Time {

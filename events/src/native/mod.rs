@@ -6,3 +6,5 @@ mod read;
 mod write;
 
 pub use body::{MAX_EVENTS_PER_BODY, parse_body};
+pub(crate) use fields::{Field, Fields, Value};
+pub(crate) use read::{from_fields, from_json};
