@@ -1,0 +1,25 @@
+//! Temporary driver.
+use clap::Parser;
+use tagweave_generator::{Options, cli::*};
+#[derive(Parser)]
+struct Cli {
+    #[arg(long, global = true)]
+    threads: Option<std::num::NonZeroUsize>,
+    #[command(subcommand)]
+    command: Command,
+}
+#[derive(clap::Subcommand)]
+enum Command {
+    Generate(GenerateArgs),
+}
+fn main() {
+    let cli = Cli::parse();
+    let options = Options { threads: cli.threads, ..Options::default() };
+    let result = match cli.command {
+        Command::Generate(args) => args.run(options),
+    };
+    if let Err(error) = result {
+        eprintln!("error: {error}");
+        std::process::exit(1);
+    }
+}
