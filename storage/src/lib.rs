@@ -30,6 +30,8 @@ mod format;
 mod log;
 mod memory;
 mod summed;
+#[cfg(test)]
+mod tests;
 
 pub use disk::{DiskLog, restore};
 pub use error::Error;

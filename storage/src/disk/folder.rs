@@ -1,7 +1,7 @@
 //! The data folder: its lock, its permissions, and files that are replaced in one step.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -11,8 +11,8 @@ use crate::Error;
 pub(crate) const LOG: &str = "log.redb";
 pub(crate) const SNAPSHOT: &str = "snapshot";
 pub(crate) const RECEIPT: &str = "acknowledged";
+pub(super) const PROBE: &str = "probe";
 const LOCK: &str = "lock";
-const PROBE: &str = "probe";
 
 /// Ends the name of a file that is still being written.
 const UNFINISHED: &str = ".new";
@@ -83,15 +83,6 @@ impl Folder {
         [LOG, SNAPSHOT, PROBE]
             .iter()
             .try_for_each(|name| self.remove(&format!("{name}{UNFINISHED}")))
-    }
-
-    /// Fails unless the disk takes, and syncs, this many more bytes.
-    pub fn probe(&self, bytes: usize) -> Result<(), Error> {
-        let probe = self.begin(PROBE)?;
-        let mut file = probe.as_file();
-        file.write_all(&vec![0xff; bytes])
-            .and_then(|()| file.sync_data())
-            .map_err(Error::io("write to", &self.path))
     }
 
     pub fn sync(&self) -> Result<(), Error> {

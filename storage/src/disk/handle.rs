@@ -11,7 +11,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::RwLock;
 use redb::{
-    Database, ReadTransaction, ReadableDatabase, StorageBackend, StorageError, WriteTransaction,
+    BackendError, Database, ReadTransaction, ReadableDatabase, StorageBackend, StorageError,
+    WriteTransaction,
 };
 
 use super::gate::Gate;
@@ -62,9 +63,7 @@ impl Handle {
     ) -> Result<(), Error> {
         loop {
             if let Some(opened) = self.opened.read().as_ref().filter(|opened| opened.is_sound()) {
-                opened.gate.open().map_err(|cause| {
-                    explain("write to", &self.path, StorageError::from(cause).into())
-                })?;
+                opened.gate.open().map_err(|cause| write_failed(&self.path, cause))?;
                 return self.run("write to", opened, || {
                     let mut transaction = opened.database.begin_write()?;
                     // With one phase, redb takes a damaged last commit for an interrupted one,
@@ -130,6 +129,10 @@ fn guarded<T>(
         Ok(result) => result.map_err(|error| explain(verb, path, error)),
         Err(_) => Err(Error::damaged(path, "its pages are inconsistent")),
     }
+}
+
+pub(super) fn write_failed(path: &Path, cause: BackendError) -> Error {
+    explain("write to", path, StorageError::from(cause).into())
 }
 
 fn explain(verb: &str, path: &Path, error: redb::Error) -> Error {

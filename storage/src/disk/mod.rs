@@ -22,7 +22,7 @@ use redb::backends::FileBackend;
 
 use crate::{Entry, Error, Log, Position, Snapshot, format};
 use draft::Draft;
-use folder::{Folder, LOG, RECEIPT, SNAPSHOT};
+use folder::{Folder, LOG, PROBE, RECEIPT, SNAPSHOT};
 use handle::Handle;
 use receipt::Receipt;
 pub use restore::restore;
@@ -99,6 +99,15 @@ impl DiskLog {
     fn store(&self) -> Arc<Store> {
         self.store.lock().clone()
     }
+
+    /// Fails unless the disk takes, and syncs, this many more bytes.
+    fn probe(&self, bytes: usize) -> Result<(), Error> {
+        let scratch = self.folder.begin(PROBE)?;
+        let file = (self.disk)(scratch.reopen().map_err(Error::io("open", scratch.path()))?);
+        file.write(0, &vec![0xff; bytes])
+            .and_then(|()| file.sync_data())
+            .map_err(|cause| handle::write_failed(&self.folder.file(LOG), cause))
+    }
 }
 
 fn open_store(folder: &Folder, disk: &Disk, receipt: &Receipt) -> Result<Store, Error> {
@@ -145,7 +154,7 @@ impl Log for DiskLog {
             // Each failed commit makes redb verify the whole file again while reads wait, so
             // the disk first has to show that it works. redb rounds pages up to a power of two.
             let size: usize = stored.iter().map(|(_, bytes)| bytes.len()).sum();
-            self.folder.probe(2 * size + COMMIT_OVERHEAD_BYTES)?;
+            self.probe(2 * size + COMMIT_OVERHEAD_BYTES)?;
             self.folder.sync()?;
         }
         store.commit(&stored, end)?;
@@ -195,6 +204,8 @@ impl Log for DiskLog {
             }
         }
 
+        // Freeing a large file is slow. While it is open, that waits until appends have resumed.
+        let _snapshot = File::open(self.folder.file(SNAPSHOT));
         let mut appender = self.appender.lock();
         let end = catch_up(&mut draft)?;
         // Damage that hides entries from a scan must not become a sound log without them.

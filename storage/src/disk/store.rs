@@ -23,7 +23,8 @@ const CHUNK_BYTES: usize = 1 << 20;
 pub(super) struct Store {
     handle: Handle,
     pub id: u128,
-    /// The last position committed for certain. After a failed sync the file may hold more.
+    /// The last position committed for certain. After a failed sync the file may hold later
+    /// entries, which are never read and which the next appends overwrite.
     end: AtomicU64,
 }
 
@@ -59,10 +60,6 @@ impl Store {
     pub fn commit(&self, entries: &[Stored], end: Position) -> Result<(), Error> {
         self.handle.write(|transaction| {
             let mut table = transaction.open_table(ENTRIES)?;
-            // These are left by a commit that reached the file but was reported as failed.
-            while table.last()?.is_some_and(|(position, _)| position.value() > self.end()) {
-                table.pop_last()?;
-            }
             for (position, bytes) in entries {
                 table.insert(position, bytes.as_slice())?;
             }
