@@ -1,1 +1,5 @@
-//! Part of tagweave.
+//! How good is it? Replay, metrics, baselines, reports and the simulated community.
+
+pub mod simulate;
+
+pub use simulate::Simulation;
