@@ -60,7 +60,7 @@ pub(crate) fn read(
         let position = u64::from_le_bytes(input.array().map_err(unreadable)?);
         let number = u64::from_le_bytes(input.array().map_err(unreadable)?);
         if position == 0 {
-            let whole = input.is_sealed().map_err(unreadable)? && number >= last;
+            let whole = input.verify().map_err(unreadable)? && number >= last;
             return if whole { Ok(number) } else { Err(bad("it fails its checksum")) };
         }
         if position <= last {

@@ -37,7 +37,7 @@ impl<R: Read> Summed<R> {
     }
 
     /// Whether what is left is exactly the checksum of what has been read.
-    pub fn is_sealed(self) -> io::Result<bool> {
+    pub fn verify(self) -> io::Result<bool> {
         let mut rest = Vec::new();
         self.inner.take(5).read_to_end(&mut rest)?;
         Ok(rest == self.sum.finalize().to_le_bytes())

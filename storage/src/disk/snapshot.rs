@@ -59,7 +59,7 @@ fn open(path: &Path, id: u128) -> io::Result<Snapshot> {
         return Err(io::Error::other("it comes from another log"));
     }
     io::copy(&mut input.by_ref().take(payload), &mut io::sink())?;
-    if !input.is_sealed()? {
+    if !input.verify()? {
         return Err(io::Error::other("it fails its checksum"));
     }
 
