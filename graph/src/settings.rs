@@ -16,8 +16,9 @@ pub struct Settings {
 }
 
 impl Default for Settings {
+    /// The resolution is under 1 because a community cut too fine has too few recent tags to rank.
     fn default() -> Self {
-        Self { topics: 24, seed: 0, resolution: 1.0, memory: 0.5, mix: Mix::default() }
+        Self { topics: 24, seed: 0, resolution: 0.8, memory: 0.4, mix: Mix::default() }
     }
 }
 

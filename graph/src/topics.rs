@@ -9,16 +9,16 @@ use crate::random::{fraction, shuffled};
 use crate::rows::{Entry, Rows, keep_ranked, merge_equal};
 use crate::{Activity, Period, Settings};
 
-/// The tokens that the model is fitted on: a floor, an allowance for each user and a ceiling.
-const SAMPLE_TOKENS: (usize, usize, usize) = (300_000, 2, 2_000_000);
+/// The tokens that the model is fitted on: at least the first, or the second for each user.
+const SAMPLE_TOKENS: (usize, usize) = (400_000, 2);
+/// The most tokens times topics in the sample. Fitting holds four bytes for each.
+const SAMPLE_CELLS: usize = 50_000_000;
 /// The most tokens read from one user in one period. More barely change their topics.
 const DOCUMENT_TOKENS: f32 = 192.0;
 /// The most terms in the model, which keeps it in the processor's cache.
 const VOCABULARY: usize = 30_000;
-/// Passes over the sample.
-const PASSES: usize = 8;
-/// Rounds of inference for a user in a period.
-const ROUNDS: usize = 6;
+/// Passes over the sample. Held-out perplexity gains a few percent after this many.
+const PASSES: usize = 24;
 /// The terms that describe a topic.
 const TERMS_SHOWN: usize = 30;
 /// The topics that describe a user or a community, as in the paper.
@@ -42,7 +42,7 @@ pub(crate) struct TopicVectors {
 impl Topics {
     /// Fits the model. A document is all that one user wrote.
     pub fn fit(activity: &Activity, settings: &Settings) -> Self {
-        let sample = sample(activity, settings.seed);
+        let sample = sample(activity, settings);
         let mut writers = FxHashMap::<u32, f32>::default();
         sample.triples().for_each(|(_, term, _)| *writers.entry(term).or_default() += 1.0);
         // A term that only one user writes says nothing about who is alike.
@@ -84,7 +84,7 @@ impl Topics {
                 document.clear();
                 document.extend(known(&self.index, thinned(written.of(user), self.seed)));
                 if !document.is_empty() {
-                    self.model.refine(document, tokens, ROUNDS, space);
+                    self.model.infer(document, tokens, space);
                 }
             },
         );
@@ -132,10 +132,10 @@ impl TopicVectors {
 }
 
 /// The documents of users drawn at random until the sample is full.
-fn sample(activity: &Activity, seed: u64) -> Rows {
-    let users = activity.users.len();
-    let (floor, per_user, ceiling) = SAMPLE_TOKENS;
-    let mut room = (users * per_user).clamp(floor, ceiling) as f32;
+fn sample(activity: &Activity, settings: &Settings) -> Rows {
+    let (users, seed) = (activity.users.len(), settings.seed);
+    let wanted = SAMPLE_TOKENS.0.max(users * SAMPLE_TOKENS.1);
+    let mut room = wanted.min(SAMPLE_CELLS / settings.topics.max(1)) as f32;
     let periods: Vec<_> = activity.periods.iter().map(|p| ByUser::new(&p.terms, users)).collect();
     let (mut sample, mut document) = (Rows::default(), Vec::new());
     for user in shuffled(0..users, seed) {

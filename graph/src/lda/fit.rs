@@ -1,97 +1,104 @@
-//! Fits the topics, one small batch of documents at a time.
+//! Fits the topics by collapsed variational inference (CVB0).
+//!
+//! Where Gibbs sampling gives each token one topic, this gives each term of a document a share of
+//! every topic. It needs far fewer passes, and each is dense arithmetic with no random draws.
 
-use rayon::prelude::*;
+use std::array::from_fn;
 
-use super::infer::{LANES, Lanes, Workspace, add_scaled};
-use super::{BETA, Corpus, Lda};
-use crate::random::{fraction, hash, shuffled};
+use super::lanes::{LANES, Lanes, add_scaled, sum, unrolled};
+use super::{ALPHA, BETA, Corpus, Lda};
+use crate::random::hash;
+use crate::rows::Entry;
 
-/// Steps in one pass over the corpus. Each also touches every term, which bounds their number.
-const BATCHES: usize = 8;
-/// Rounds of inference each time a document is visited. It resumes from the last visit.
-const ROUNDS: usize = 4;
-/// The share of the model that the first batch replaces. Later steps shrink towards `1 / BATCHES`,
-/// where the model remembers about one pass.
-const FIRST_STEP: f32 = 0.7;
-/// The steps after which the part of the step size above its floor has halved.
-const STEP_HALF_LIFE: f32 = 16.0;
-/// The fewest documents worth handing to another thread.
-const DOCUMENTS_PER_TASK: usize = 16;
+/// The share of a document that starts in one random topic, which breaks the topics' symmetry.
+const LEANING: f32 = 0.9;
 
 impl Lda {
-    /// Fits `topics` topics (at least one) in `passes` passes over the corpus.
+    /// Fits `topics` topics (at least one) in `passes` passes over the corpus, on one thread.
+    /// It holds four bytes for each topic and each distinct term of each document meanwhile.
     pub fn fit(corpus: &Corpus, topics: usize, passes: usize, seed: u64) -> Self {
-        let mut model = Self::random(corpus, topics.max(1), seed);
-        let (blocks, documents) = (model.blocks, &corpus.documents);
-        let order = shuffled(0..documents.len(), seed);
-        let batch_size = order.len().div_ceil(BATCHES).max(1);
-        let mut tokens = vec![[0.0; LANES]; order.len() * blocks];
-        let mut evidence = vec![[0.0; LANES]; model.counts.len()];
-        let mut steps = 0.0;
-        for _ in 0..passes {
-            for (batch, tokens) in
-                order.chunks(batch_size).zip(tokens.chunks_mut(batch_size * blocks))
-            {
-                let inferred: Vec<_> = (batch.par_iter().zip(tokens.par_chunks_mut(blocks)))
-                    .with_min_len(DOCUMENTS_PER_TASK)
-                    .map_init(Workspace::default, |space, (&document, tokens)| {
-                        model.refine(documents.row(document), tokens, ROUNDS, space);
-                        (space.weights.clone(), space.ratios.clone())
-                    })
-                    .collect();
-                // One thread sums, in the batch's order, so that rounding is always the same.
-                for (&document, (weights, ratios)) in batch.iter().zip(&inferred) {
-                    for (&(term, _), &ratio) in documents.row(document).iter().zip(ratios) {
-                        add_scaled(
-                            &mut evidence[term as usize * blocks..][..blocks],
-                            weights,
-                            ratio,
-                        );
-                    }
-                }
-                let floor = 1.0 / BATCHES as f32;
-                let step = floor + (FIRST_STEP - floor) * 0.5f32.powf(steps / STEP_HALF_LIFE);
-                model.step(&mut evidence, step, order.len() as f32 / batch.len() as f32);
-                steps += 1.0;
-            }
-        }
-        model
-    }
-
-    /// Spreads each term's tokens unevenly over the topics, to break their symmetry.
-    fn random(corpus: &Corpus, topics: usize, seed: u64) -> Self {
+        let (topics, documents) = (topics.max(1), &corpus.documents);
         let blocks = topics.div_ceil(LANES);
-        let mut frequencies = vec![0.0; corpus.terms];
-        corpus.documents.triples().for_each(|(_, term, count)| frequencies[term as usize] += count);
-        let mut counts = vec![[0.0; LANES]; corpus.terms * blocks];
-        for (term, row) in counts.chunks_mut(blocks).enumerate() {
-            let (mean, seed) = (frequencies[term] / topics as f32, hash(seed, term as u64));
-            for (topic, count) in row.as_flattened_mut()[..topics].iter_mut().enumerate() {
-                *count = BETA + mean * (0.5 + fraction(seed, topic as u64));
+        let zeros = |rows: usize| vec![[0.0; LANES]; rows * blocks];
+        let counts = vec![[BETA; LANES]; corpus.terms * blocks];
+        let mut model = Self { topics, blocks, counts, normaliser: zeros(1) };
+        let (mut shares, mut tokens) =
+            (Vec::with_capacity(documents.size() * blocks), zeros(documents.len()));
+        let (mut start, mut odds) = (zeros(1), zeros(1));
+        for (index, tokens) in tokens.chunks_mut(blocks).enumerate() {
+            start.as_flattened_mut()[..topics].fill((1.0 - LEANING) / topics as f32);
+            start.as_flattened_mut()[(hash(seed, index as u64) % topics as u64) as usize] +=
+                LEANING;
+            for &(term, count) in documents.row(index) {
+                shares.extend_from_slice(&start);
+                add_scaled(tokens, &start, count);
+                add_scaled(&mut model.counts[term as usize * blocks..][..blocks], &start, count);
             }
         }
-        let mut model = Self { topics, blocks, counts, normaliser: vec![[0.0; LANES]; blocks] };
-        model.normalise();
+        for _ in 0..passes {
+            let (mut totals, mut rest) = (model.totals(), &mut shares[..]);
+            for (index, tokens) in tokens.chunks_mut(blocks).enumerate() {
+                let document = documents.row(index);
+                let (own, later) = rest.split_at_mut(document.len() * blocks);
+                rest = later;
+                model.normalise(&totals);
+                add_scaled(&mut totals, tokens, -1.0);
+                let Self { counts, normaliser, .. } = &mut model;
+                unrolled!(blocks => revise(blocks, document, own, tokens, counts, normaliser, &mut odds));
+                add_scaled(&mut totals, tokens, 1.0);
+            }
+        }
+        // Rounding in all the additions and subtractions can leave a count just under its prior.
+        model.counts.as_flattened_mut().iter_mut().for_each(|count| *count = count.max(BETA));
+        model.normalise(&model.totals());
         model
     }
 
-    /// Moves the counts by `step` towards those of a corpus made of `copies` of the batch,
-    /// and clears its evidence.
-    fn step(&mut self, evidence: &mut [Lanes], step: f32, copies: f32) {
-        for (count, evidence) in
-            self.counts.as_flattened_mut().iter_mut().zip(evidence.as_flattened_mut())
-        {
-            *count += step * (BETA + *count * (copies * std::mem::take(evidence) - 1.0));
-        }
-        self.normalise();
-    }
-
-    fn normalise(&mut self) {
+    fn totals(&self) -> Vec<Lanes> {
         let mut totals = vec![[0.0; LANES]; self.blocks];
         self.counts.chunks_exact(self.blocks).for_each(|term| add_scaled(&mut totals, term, 1.0));
+        totals
+    }
+
+    fn normalise(&mut self, totals: &[Lanes]) {
         let normalisers = &mut self.normaliser.as_flattened_mut()[..self.topics];
         for (normaliser, total) in normalisers.iter_mut().zip(totals.as_flattened()) {
-            *normaliser = total.recip();
+            *normaliser = total.max(BETA).recip();
+        }
+    }
+}
+
+/// Shares out each term of one document anew, by what the rest of the corpus says of the term
+/// and the rest of the document says of its topics.
+#[inline(always)]
+fn revise(
+    blocks: usize,
+    document: &[Entry],
+    shares: &mut [Lanes],
+    tokens: &mut [Lanes],
+    counts: &mut [Lanes],
+    normaliser: &[Lanes],
+    odds: &mut [Lanes],
+) {
+    let (tokens, normaliser, odds) =
+        (&mut tokens[..blocks], &normaliser[..blocks], &mut odds[..blocks]);
+    // `f32::max` also handles NaN, which takes several instructions in place of one.
+    let at_least = |floor: f32, value: f32| if value > floor { value } else { floor };
+    for (&(term, count), shares) in document.iter().zip(shares.chunks_exact_mut(blocks)) {
+        let counts = &mut counts[term as usize * blocks..][..blocks];
+        for b in 0..blocks {
+            odds[b] = from_fn(|l| {
+                let elsewhere = at_least(BETA, counts[b][l] - count * shares[b][l]);
+                elsewhere * at_least(ALPHA, tokens[b][l] - shares[b][l] + ALPHA) * normaliser[b][l]
+            });
+        }
+        let scale = sum(odds).recip();
+        for b in 0..blocks {
+            let revised = odds[b].map(|odds| odds * scale);
+            let change: Lanes = from_fn(|l| count * (revised[l] - shares[b][l]));
+            shares[b] = revised;
+            counts[b] = from_fn(|l| counts[b][l] + change[l]);
+            tokens[b] = from_fn(|l| tokens[b][l] + change[l]);
         }
     }
 }

@@ -1,12 +1,11 @@
-//! Latent Dirichlet allocation by stochastic variational inference.
-//!
-//! A document's topics are refined by a few dense multiply-adds for each distinct term, which the
-//! compiler vectorises, and the topics themselves move after every small batch of documents.
+//! Latent Dirichlet allocation.
 
 mod fit;
 mod infer;
+mod lanes;
 
-pub(crate) use infer::{Lanes, Workspace, dot};
+pub(crate) use infer::Workspace;
+pub(crate) use lanes::{Lanes, dot};
 
 use crate::rows::{Entry, Rows, keep_ranked};
 
