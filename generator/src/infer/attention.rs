@@ -33,12 +33,13 @@ impl Memory {
         self.values.extend_from_slice(&values.values);
     }
 
-    /// Replaces `query` with its mix of the values in `rows`. `scores` has room for one a row.
+    /// Replaces `query` with its mix of values. There is a key for each of `scores`, and `row`
+    /// says where it lies.
     pub(super) fn attend(
         &self,
         query: &mut [f32],
         heads: usize,
-        rows: impl Iterator<Item = usize> + Clone,
+        row: impl Fn(usize) -> usize,
         bias: Option<Bias>,
         scores: &mut [f32],
     ) {
@@ -46,8 +47,8 @@ impl Memory {
         Isa::chosen().vectorise(
             #[inline(always)]
             || match query.len() / heads {
-                USUAL_WIDTH => self.mix::<USUAL_WIDTH>(query, USUAL_WIDTH, rows, bias, scores),
-                width => self.mix::<1>(query, width, rows, bias, scores),
+                USUAL_WIDTH => self.mix::<USUAL_WIDTH>(query, USUAL_WIDTH, &row, bias, scores),
+                width => self.mix::<1>(query, width, &row, bias, scores),
             },
         );
     }
@@ -58,15 +59,20 @@ impl Memory {
         &self,
         query: &mut [f32],
         width: usize,
-        rows: impl Iterator<Item = usize> + Clone,
+        row: impl Fn(usize) -> usize,
         bias: Option<&Bias>,
         scores: &mut [f32],
     ) {
         let (stride, heads) = (query.len(), query.len() / width);
         for (head, query) in query.chunks_exact_mut(width).enumerate() {
-            for (score, row) in scores.iter_mut().zip(rows.clone()) {
-                *score = math::dot(query, &self.keys[row * stride + head * width..][..width]);
-            }
+            math::fold_each(
+                scores,
+                #[inline(always)]
+                |key| {
+                    math::products(query, &self.keys[row(key) * stride + head * width..][..width])
+                },
+                math::add,
+            );
             if let Some(Bias { table, buckets, position }) = bias {
                 for (key, score) in scores.iter_mut().enumerate() {
                     *score += table[buckets.get(*position, key) as usize * heads + head];
@@ -75,8 +81,9 @@ impl Memory {
             math::softmax(scores);
             for (part, output) in query.as_chunks_mut::<STEP>().0.iter_mut().enumerate() {
                 let mut sums = [0.0; STEP];
-                for (weight, row) in scores.iter().zip(rows.clone()) {
-                    let values = &self.values[row * stride + head * width + part * STEP..][..STEP];
+                for (key, weight) in scores.iter().enumerate() {
+                    let values =
+                        &self.values[row(key) * stride + head * width + part * STEP..][..STEP];
                     for index in 0..STEP {
                         sums[index] += weight * values[index];
                     }

@@ -152,7 +152,7 @@ impl<A: Arithmetic> Ops for Pass<A> {
                 let (memory, buckets, count) = (&self.encoder, &self.encoder_buckets, keys.count());
                 each_query(queries, count, |position, query, scores| {
                     let bias = Bias { table, buckets, position };
-                    memory.attend(query, heads, 0..count, Some(bias), scores);
+                    memory.attend(query, heads, |key| key, Some(bias), scores);
                 })
             }
             Side::Decoder => {
@@ -160,9 +160,9 @@ impl<A: Arithmetic> Ops for Pass<A> {
                 let (memory, buckets) = (&self.targets[layer], &self.decoder_buckets);
                 let (paths, length) = (&self.paths[0], self.length);
                 each_query(queries, length, |beam, query, scores| {
-                    let path = paths[beam * length..][..length].iter().copied();
+                    let path = &paths[beam * length..][..length];
                     let bias = Bias { table, buckets, position: length - 1 };
-                    memory.attend(query, heads, path, Some(bias), scores);
+                    memory.attend(query, heads, |key| path[key], Some(bias), scores);
                 })
             }
         })
@@ -178,7 +178,13 @@ impl<A: Arithmetic> Ops for Pass<A> {
         let longest = spans.iter().map(Range::len).max().unwrap_or(1);
         Ok(each_query(queries, longest, |beam, query, scores| {
             let span = &spans[posts[beam]];
-            sources[layer].attend(query, *heads, span.clone(), None, &mut scores[..span.len()]);
+            sources[layer].attend(
+                query,
+                *heads,
+                |key| span.start + key,
+                None,
+                &mut scores[..span.len()],
+            );
         }))
     }
 

@@ -125,9 +125,13 @@ impl Scratch {
         }
         self.estimates[tokens..].fill(f32::NEG_INFINITY);
         self.peaks.resize(tokens.div_ceil(PANEL), 0.0);
-        for (peak, estimates) in self.peaks.iter_mut().zip(self.estimates.as_chunks::<PANEL>().0) {
-            *peak = math::max(estimates);
-        }
+        let panels = self.estimates.as_chunks().0;
+        math::fold_each(
+            &mut self.peaks,
+            #[inline(always)]
+            |panel| math::halve(&panels[panel], math::larger),
+            math::larger,
+        );
     }
 
     /// Ranks the `depth` best estimates without sorting the vocabulary: none of them lies below

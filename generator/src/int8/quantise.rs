@@ -4,6 +4,11 @@ use half::bf16;
 
 use crate::simd::{BLOCK, Block, Isa, Line, lines_per_block, math};
 
+/// Blocks of inputs that are quantised together.
+const GROUP: usize = 16;
+/// One level of an input, as a share of the largest in its block.
+const LEVEL: f32 = 1.0 / 127.0;
+
 /// Replaces `blocks` with rows of `width` values, for a product with `BITS`-bit weights.
 pub(super) fn inputs<const BITS: usize>(values: &[f32], width: usize, blocks: &mut Vec<Block>) {
     let per_row = width.div_ceil(BLOCK);
@@ -13,11 +18,11 @@ pub(super) fn inputs<const BITS: usize>(values: &[f32], width: usize, blocks: &m
         || {
             for (row, blocks) in values.chunks_exact(width).zip(blocks.chunks_exact_mut(per_row)) {
                 let (whole, rest) = row.as_chunks::<BLOCK>();
-                for (values, block) in whole.iter().zip(blocks.iter_mut()) {
-                    *block = input_block::<BITS>(values);
+                for (values, blocks) in whole.chunks(GROUP).zip(blocks.chunks_mut(GROUP)) {
+                    input_blocks::<BITS>(values, blocks);
                 }
                 if !rest.is_empty() {
-                    blocks[whole.len()] = input_block::<BITS>(&padded(rest));
+                    input_blocks::<BITS>(&[padded(rest)], &mut blocks[whole.len()..]);
                 }
             }
         },
@@ -32,20 +37,35 @@ fn padded(values: &[f32]) -> [f32; BLOCK] {
 }
 
 #[inline(always)]
-fn input_block<const BITS: usize>(values: &[f32; BLOCK]) -> Block {
-    // Sizes order like their bits, and an integer maximum vectorises where a float one does not.
-    let peak = values.iter().fold(0, |peak, value| value.abs().to_bits().max(peak));
-    let scale = f32::from_bits(peak) / 127.0;
-    let inverse = inverse(scale);
-    let mut block = Block { scale, ..Block::default() };
-    let mut sum = 0i32;
-    for (level, value) in block.values.iter_mut().zip(values) {
-        let rounded = math::round(value * inverse);
-        *level = rounded as i8;
-        sum = sum.wrapping_add(rounded);
+fn input_blocks<const BITS: usize>(values: &[[f32; BLOCK]], blocks: &mut [Block]) {
+    let (mut peaks, mut inverses, mut sums) = ([0.0; GROUP], [0.0; GROUP], [0.0; GROUP]);
+    math::fold_each(
+        &mut peaks[..values.len()],
+        #[inline(always)]
+        |index| math::halve(&values[index], |a, b| math::larger(a.abs(), b.abs())),
+        math::larger,
+    );
+    for (peak, result) in peaks.iter().zip(&mut inverses) {
+        *result = inverse(peak * LEVEL);
     }
-    block.correction = sum.wrapping_mul(-(1 << (BITS - 1)));
-    block
+    math::fold_each(
+        &mut sums[..values.len()],
+        #[inline(always)]
+        |index| {
+            let (mut rounded, mut levels, inverse) = (values[index], [0; BLOCK], inverses[index]);
+            for (level, value) in levels.iter_mut().zip(&mut rounded) {
+                let whole = math::round(*value * inverse);
+                (*level, *value) = (whole as i8, whole as f32);
+            }
+            blocks[index].values = levels;
+            math::halve(&rounded, math::add)
+        },
+        math::add,
+    );
+    for ((block, peak), sum) in blocks[..values.len()].iter_mut().zip(peaks).zip(sums) {
+        block.scale = peak * LEVEL;
+        block.correction = math::round(-sum) << (BITS - 1);
+    }
 }
 
 #[inline(always)]

@@ -17,7 +17,7 @@ use crate::simd::{BLOCK, Line, PANEL, lines_per_block};
 use crate::support::{Hash, hex, sha256, write_whole};
 
 /// Changes whenever the same checkpoint would be quantised to other bytes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// Weights smaller than this, in bytes, are quantised too quickly to be worth a file.
 const CACHE_FROM: usize = 1 << 20;

@@ -3,17 +3,21 @@
 /// Partial results that a reduction keeps. It is fixed, so sums do not depend on the processor.
 const LANES: usize = 16;
 
+type Lanes = [f32; LANES];
+
 /// Adding this to a small float rounds it to an integer, which lands in the low mantissa bits.
 const ROUNDER: f32 = 12_582_912.0;
 
 #[inline(always)]
-fn fold(mut lanes: [f32; LANES], join: impl Fn(f32, f32) -> f32) -> f32 {
-    for width in [8, 4, 2, 1] {
-        for lane in 0..width {
-            lanes[lane] = join(lanes[lane], lanes[lane + width]);
-        }
+fn fold(lanes: Lanes, join: impl Fn(f32, f32) -> f32) -> f32 {
+    // If the compiler sees the tree below, it splits the caller's whole vectors to match it.
+    let lanes = std::hint::black_box(lanes);
+    let mut four = [0.0; 4];
+    for (at, joined) in four.iter_mut().enumerate() {
+        *joined = join(join(lanes[at], lanes[at + 8]), join(lanes[at + 4], lanes[at + 12]));
     }
-    lanes[0]
+    let four = std::hint::black_box(four);
+    join(join(four[0], four[2]), join(four[1], four[3]))
 }
 
 /// Joins `map` of every value, starting from the neutral `start`.
@@ -38,6 +42,11 @@ pub(crate) fn reduce(
     result
 }
 
+#[inline(always)]
+pub(crate) fn add(a: f32, b: f32) -> f32 {
+    a + b
+}
+
 /// Unlike `f32::max`, this is a single instruction.
 #[inline(always)]
 pub(crate) fn larger(a: f32, b: f32) -> f32 {
@@ -51,23 +60,66 @@ pub(crate) fn max(values: &[f32]) -> f32 {
 
 #[inline(always)]
 pub(crate) fn sum(values: &[f32]) -> f32 {
-    reduce(values, 0.0, |value| value, |a, b| a + b)
+    reduce(values, 0.0, |value| value, add)
 }
 
+/// Partial sums of the products of `a` and `b`.
 #[inline(always)]
-pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+pub(crate) fn products(a: &[f32], b: &[f32]) -> Lanes {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut lanes = [0.0; LANES];
+    for ((lane, a), b) in lanes.iter_mut().zip(a_rest).zip(b_rest) {
+        *lane = a * b;
+    }
     for (a, b) in a.iter().zip(b) {
         for lane in 0..LANES {
             lanes[lane] += a[lane] * b[lane];
         }
     }
-    let mut result = fold(lanes, |a, b| a + b);
-    for (a, b) in a_rest.iter().zip(b_rest) {
-        result += a * b;
+    lanes
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    fold(products(a, b), add)
+}
+
+/// Joins the two halves of `values`, lane by lane.
+#[inline(always)]
+pub(crate) fn halve(values: &[f32; 2 * LANES], join: impl Fn(f32, f32) -> f32) -> Lanes {
+    let mut lanes = [0.0; LANES];
+    for lane in 0..LANES {
+        lanes[lane] = join(values[lane], values[LANES + lane]);
     }
-    result
+    lanes
+}
+
+/// Sets each of `results` to the join of its `lanes`. Many short reductions are several times
+/// faster together than one by one, because their last steps then fill whole vectors too.
+#[inline(always)]
+pub(crate) fn fold_each(
+    results: &mut [f32],
+    mut lanes: impl FnMut(usize) -> Lanes,
+    join: impl Fn(f32, f32) -> f32,
+) {
+    const TOGETHER: usize = 32;
+    let (mut wide, mut narrow) = ([[0.0; LANES]; TOGETHER], [0.0; 4 * TOGETHER]);
+    for (group, results) in results.chunks_mut(TOGETHER).enumerate() {
+        for (index, wide) in wide[..results.len()].iter_mut().enumerate() {
+            *wide = lanes(group * TOGETHER + index);
+        }
+        quarter(wide[..results.len()].as_flattened(), &mut narrow, &join);
+        quarter(&narrow, results, &join);
+    }
+}
+
+#[inline(always)]
+fn quarter(values: &[f32], results: &mut [f32], join: impl Fn(f32, f32) -> f32) {
+    // With its length hidden, the loop is vectorised as a loop instead of being unrolled.
+    let fours = std::hint::black_box(values.as_chunks::<4>().0);
+    for (result, four) in results.iter_mut().zip(fours) {
+        *result = join(join(four[0], four[1]), join(four[2], four[3]));
+    }
 }
 
 /// The nearest integer, for values below 2²².
@@ -103,7 +155,7 @@ pub(crate) fn mass(logits: &[f32], peak: f32) -> f32 {
             0.0,
             #[inline(always)]
             |logit| exp(logit - peak),
-            |a, b| a + b,
+            add,
         );
     }
     total
