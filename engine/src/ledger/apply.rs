@@ -1,0 +1,214 @@
+//! Folds events from the log into the ledger.
+
+use tagweave_events::{
+    Account, Event, Language, Link, Post, Profile, Relation, Standing, Time, tag_key,
+};
+use tagweave_storage::{Cursor, Entry, Position};
+
+use super::post::{Slot, Stored, Version};
+use super::{Ledger, User, handle_key};
+use crate::clock::moment;
+use crate::ids::{PostId, UserId};
+
+impl Ledger {
+    pub fn apply_entry(&mut self, position: Position, entry: &Entry) {
+        entry.events.iter().for_each(|event| self.apply_event(position, event));
+        self.advance(position, entry.cursor.as_ref());
+    }
+
+    /// Applies an entry without reading its posts' words, which neither an import nor an export needs.
+    pub fn skim_entry(&mut self, position: Position, entry: &Entry) {
+        for event in &entry.events {
+            self.apply(position, event, false);
+        }
+        self.advance(position, entry.cursor.as_ref());
+    }
+
+    pub fn apply_event(&mut self, position: Position, event: &Event) {
+        self.apply(position, event, true);
+    }
+
+    /// Records that the entry at `position` has been applied whole.
+    pub fn advance(&mut self, position: Position, cursor: Option<&Cursor>) {
+        self.position = position;
+        if let Some(Cursor { feed, value }) = cursor {
+            self.cursors.insert(feed.clone(), *value);
+        }
+    }
+
+    fn apply(&mut self, position: Position, event: &Event, with_words: bool) {
+        // Admission stamps every event before it is logged.
+        let time = event.time().unwrap_or(Time::ALWAYS);
+        match event {
+            Event::Post(post) => self.apply_post(position, post, with_words),
+            Event::DeletePost(deletion) => {
+                let id = self.intern_post(&deletion.id);
+                let earlier = match &self.posts[id] {
+                    Slot::Unseen => 0,
+                    Slot::Deleted(time) => *time,
+                    Slot::Live(post) => post.time,
+                };
+                self.needs_erasing |= self.stored(id).is_some() || self.reposts.contains_key(&id);
+                self.posts[id] = Slot::Deleted(earlier.max(moment(time)));
+            }
+            Event::Link(link) => self.apply_link(link, time),
+            Event::Profile(profile) => self.apply_profile(profile, time),
+            Event::Account(account) => self.apply_account(account, time),
+            Event::Dismiss(dismiss) => {
+                if let Some(user) = self.living_user(&dismiss.user) {
+                    let tag = self.tags.intern(&tag_key(&dismiss.tag));
+                    self.users[user].dismissed.set(tag, time, dismiss.active.into());
+                }
+            }
+            Event::Ban(ban) => {
+                let tag = self.tags.intern(&tag_key(&ban.tag));
+                self.bans.set(tag, time, ban.active.into());
+            }
+        }
+    }
+
+    fn intern_user(&mut self, name: &str) -> UserId {
+        let id = self.user_names.intern(name);
+        self.users.grow(self.user_names.len());
+        id
+    }
+
+    /// The account that an event is about, unless it is deleted, in which case the event is left to be erased.
+    fn living_user(&mut self, name: &str) -> Option<UserId> {
+        let id = self.intern_user(name);
+        self.needs_erasing |= self.users[id].deleted;
+        (!self.users[id].deleted).then_some(id)
+    }
+
+    fn intern_post(&mut self, name: &str) -> PostId {
+        let id = self.post_names.intern(name);
+        self.posts.grow(self.post_names.len());
+        id
+    }
+
+    fn apply_post(&mut self, position: Position, post: &Post, with_words: bool) {
+        let original = post
+            .repost_of_post
+            .as_deref()
+            .filter(|&id| id != post.id)
+            .map(|id| self.intern_post(id));
+        let (id, version) = (self.intern_post(&post.id), Version::of(post));
+        if !matches!(self.posts[id], Slot::Unseen) {
+            self.needs_erasing = true;
+            if !self.stored(id).is_some_and(|old| version.replaces(old.version)) {
+                return;
+            }
+        }
+        let repost = post.repost || post.repost_of_user.is_some() || post.repost_of_post.is_some();
+        let source = if repost { &post.repost_of_user } else { &post.reply_to_user };
+        let language = post.lang.as_deref().map(Language::parse).unwrap_or_default();
+        let stored = Stored {
+            user: self.intern_user(&post.user),
+            time: moment(post.time),
+            version,
+            position,
+            content: self.read_content(post, if with_words { &post.text } else { "" }, language),
+            language,
+            followers: post.followers.unwrap_or(0),
+            repost,
+            source: source.as_deref().map(|name| self.intern_user(name)),
+            original,
+        };
+        let open = self.is_open(&stored);
+        self.needs_erasing |= !open && (original.is_some() || self.reposts.contains_key(&id));
+        self.store(id, stored);
+        self.needs_erasing |= self.card(id).is_none();
+    }
+
+    /// Puts a post in its slot, and notes whom and what it hangs on.
+    pub(super) fn store(&mut self, id: PostId, post: Stored) {
+        self.users[post.user].posts.push(id);
+        if let Some(source) = post.source.filter(|_| post.repost) {
+            self.users[source].posts.push(id);
+        }
+        if let Some(original) = post.original {
+            self.reposts.entry(original).or_default().push(id);
+        }
+        self.posts[id] = Slot::Live(post);
+    }
+
+    fn apply_link(&mut self, link: &Link, time: Time) {
+        let Some(user) = self.living_user(&link.user) else { return };
+        let target = link.target.as_deref().and_then(|name| self.living_user(name));
+        if let Some(target) = target {
+            self.set_link(user, link.relation, target, time, link.active);
+        }
+        let Some(id) = &link.id else { return };
+        let named = self.named_links.entry((user, link.relation, id.as_str().into())).or_default();
+        named.target = named.target.or(target);
+        if !link.active {
+            named.undone = named.undone.max(Some(time));
+        }
+        if let (Some(target), Some(undone)) = (named.target, named.undone) {
+            self.set_link(user, link.relation, target, undone, false);
+        }
+    }
+
+    fn set_link(
+        &mut self,
+        user: UserId,
+        relation: Relation,
+        target: UserId,
+        time: Time,
+        active: bool,
+    ) {
+        match relation {
+            Relation::Follow => {
+                if self.users[user].follows.set(target, time, active.into()) {
+                    self.users[target].followers.push(user);
+                }
+            }
+            Relation::Block => drop(self.users[user].blocks.set(target, time, active.into())),
+        }
+    }
+
+    fn apply_profile(&mut self, profile: &Profile, time: Time) {
+        let Some(id) = self.living_user(&profile.user) else { return };
+        self.forget_handle(id);
+        let user = &mut self.users[id];
+        for (field, value) in
+            [(&mut user.handle, &profile.handle), (&mut user.location, &profile.location)]
+        {
+            if let Some(value) = value {
+                self.needs_erasing |= field.value.as_deref().is_some_and(|old| old != value);
+                field.set(time, Some(value.as_str().into()));
+            }
+        }
+        if profile.age.is_some() {
+            user.age.set(time, profile.age);
+        }
+        if profile.opt_out.is_some() {
+            user.opt_out.set(time, profile.opt_out);
+        }
+        self.note_handle(id);
+    }
+
+    pub(super) fn note_handle(&mut self, id: UserId) {
+        if let Some(handle) = &self.users[id].handle.value {
+            self.handles.entry(handle_key(handle)).or_default().push(id);
+        }
+    }
+
+    fn forget_handle(&mut self, id: UserId) {
+        let key = self.users[id].handle.value.as_deref().map(handle_key);
+        if let Some(holders) = key.and_then(|key| self.handles.get_mut(&key)) {
+            holders.retain(|&holder| holder != id);
+        }
+    }
+
+    fn apply_account(&mut self, account: &Account, time: Time) {
+        let Some(id) = self.living_user(&account.user) else { return };
+        if account.standing == Standing::Deleted {
+            self.forget_handle(id);
+            self.users[id] = User { deleted: true, ..User::default() };
+            self.needs_erasing = true;
+        } else {
+            self.users[id].suspended.set(time, Some(account.standing == Standing::Suspended));
+        }
+    }
+}

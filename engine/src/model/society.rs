@@ -1,0 +1,107 @@
+//! Topics, communities and neighbours, on the engine's ids.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tagweave_events::Time;
+use tagweave_graph::{Structure, analyse};
+
+use super::activity::{Survey, Word, place};
+use crate::clock::Moment;
+use crate::ids::UserId;
+use crate::ledger::User;
+use crate::settings::Settings;
+use crate::state::State;
+
+/// The members who speak for a community or a place in a request: those who used a tag most recently.
+const CORE: usize = 300;
+const RESIDENTS: usize = 100;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Society {
+    /// The user at each node of the graph, in ascending order.
+    pub nodes: Vec<UserId>,
+    pub structure: Structure,
+    /// When each period starts.
+    pub periods: Vec<Moment>,
+    /// Each topic's leading words.
+    pub topics: Vec<Vec<Word>>,
+    /// How many follow each node.
+    followers: Vec<u32>,
+    cores: BTreeMap<u32, Vec<UserId>>,
+    residents: BTreeMap<String, Vec<UserId>>,
+}
+
+impl Society {
+    /// Fits it to what is indexed. `previous` gives a user's community in the last model, so that ids carry over.
+    pub fn fit(
+        state: &State,
+        settings: &Settings,
+        until: Time,
+        previous: impl Fn(UserId) -> Option<u32>,
+    ) -> Self {
+        let Survey { activity, nodes, vocabulary, periods } =
+            Survey::of(state, settings.periods, until);
+        let previous: Vec<_> = nodes.iter().map(|&user| previous(user)).collect();
+        let structure = analyse(&activity, &settings.graph(), &previous);
+        let words = |topic| {
+            structure
+                .topic_terms(topic)
+                .iter()
+                .map(|&(term, _)| vocabulary[term as usize])
+                .collect()
+        };
+        let topics = (0..structure.topic_count() as u32).map(words).collect();
+
+        let last_use = |user: UserId| state.index.users[user].tags.last().map(|&(time, _)| time);
+        let mut by_recency: Vec<_> = nodes
+            .iter()
+            .zip(0..)
+            .map(|(&user, node)| (Reverse(last_use(user)), user, node))
+            .collect();
+        by_recency.sort_unstable();
+        let (mut cores, mut residents) = (BTreeMap::new(), BTreeMap::new());
+        let admit = |group: &mut Vec<UserId>, most: usize, user: UserId| {
+            group.extend((group.len() < most).then_some(user))
+        };
+        for (_, user, node) in by_recency {
+            if let Some(community) = structure.community(node) {
+                admit(cores.entry(community).or_default(), CORE, user);
+            }
+            if let Some(place) = place(&state.ledger.users[user], until) {
+                admit(residents.entry(place).or_default(), RESIDENTS, user);
+            }
+        }
+        let mut followers = vec![0; nodes.len()];
+        activity.follows.iter().for_each(|&(_, followee, _)| followers[followee as usize] += 1);
+        Self { nodes, structure, periods, topics, followers, cores, residents }
+    }
+
+    pub fn node(&self, user: UserId) -> Option<u32> {
+        self.nodes.binary_search(&user).ok().map(|node| node as u32)
+    }
+
+    pub fn community(&self, user: UserId) -> Option<u32> {
+        self.structure.community(self.node(user)?)
+    }
+
+    pub fn followers(&self, user: UserId) -> u32 {
+        self.node(user).map_or(0, |node| self.followers[node as usize])
+    }
+
+    pub fn core(&self, community: u32) -> &[UserId] {
+        self.cores.get(&community).map_or(&[], Vec::as_slice)
+    }
+
+    /// People in the same place as `user`.
+    pub fn residents(&self, user: &User, until: Time) -> &[UserId] {
+        place(user, until).and_then(|place| self.residents.get(&place)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The people most like `user`, with how alike they are.
+    pub fn neighbours(&self, user: UserId) -> impl Iterator<Item = (UserId, f32)> + '_ {
+        let found = self.node(user).map_or(&[][..], |node| self.structure.neighbours(node));
+        found.iter().map(|&(node, similarity)| (self.nodes[node as usize], similarity))
+    }
+}

@@ -1,0 +1,134 @@
+//! What a tag's own latest posts are like: their words, and the other tags in them.
+
+use rustc_hash::FxHashMap;
+
+use super::Evidence;
+use crate::clock::{DAY, fade};
+use crate::features::Source::{Related, Text};
+use crate::features::{Rows, ratio};
+use crate::ids::TagId;
+use crate::rank::Ask;
+use crate::rank::pool::Pool;
+use crate::rank::probe::{MAX_TERMS, Probe, rarity};
+
+/// The posts read of each candidate, without a draft and with one.
+const POSTS: [usize; 2] = [10, 24];
+
+/// The user's latest tags that count as their interests, and how many of those have their posts read for others.
+const INTERESTS: usize = 300;
+const SEEDS: usize = 25;
+const POSTS_PER_SEED: usize = 20;
+
+pub struct Company<'a> {
+    ask: &'a Ask<'a>,
+    probe: &'a Probe,
+    /// The user's tags and the draft's, each with how current it is.
+    interests: FxHashMap<TagId, f32>,
+    /// Tags by how often they stand beside those.
+    beside: FxHashMap<TagId, f32>,
+}
+
+impl<'a> Company<'a> {
+    pub fn gather(ask: &'a Ask<'a>, probe: &'a Probe) -> Self {
+        let own = ask.history().map_or(&[][..], |history| &history.tags);
+        let newest = own.last().map_or(0, |&(time, _)| time);
+        let own = own
+            .iter()
+            .rev()
+            .take(INTERESTS)
+            .map(|&(time, tag)| (tag, fade(newest - time, [10 * DAY])[0]));
+        let drafted = ask.draft.iter().flat_map(|draft| &draft.tags).map(|&tag| (tag, 4.0));
+        let interests: Vec<(TagId, f32)> = drafted.chain(own).collect();
+
+        let mut beside: FxHashMap<TagId, f32> = FxHashMap::default();
+        for &(seed, weight) in interests.iter().take(ask.either(SEEDS, SEEDS / 5)) {
+            let others = ask.index.tags[seed]
+                .uses
+                .iter()
+                .rev()
+                .take(5 * POSTS_PER_SEED)
+                .filter(|one| Some(one.user) != ask.user && ask.hears(one.user));
+            for one in others.take(POSTS_PER_SEED) {
+                let tags = ask.ledger.tags_of(ask.index.cards[one.post].content);
+                let vote = weight * (0.2 + fade(ask.age(one.time), [7 * DAY])[0])
+                    / (tags.len() as f32).sqrt();
+                tags.iter()
+                    .filter(|written| written.tag != seed)
+                    .for_each(|written| *beside.entry(written.tag).or_default() += vote);
+            }
+        }
+        Self { ask, probe, interests: interests.into_iter().rev().collect(), beside }
+    }
+}
+
+impl Evidence for Company<'_> {
+    fn propose(&self, pool: &mut Pool) {
+        pool.take_best(
+            Related,
+            self.ask.either(40, 10),
+            self.beside.iter().map(|(&tag, &votes)| (tag, votes)),
+        );
+    }
+
+    fn describe(&self, tag: TagId, rows: &mut Rows) {
+        let (ask, probe) = (self.ask, self.probe);
+        let uses = &ask.index.tags[tag].uses;
+        let most = ask.either(POSTS[0], POSTS[1]);
+        // Half are the newest, and the rest are spread over the tag's life, for a wider view of it.
+        let stride = (uses.len().saturating_sub(most / 2) / (most / 2)).clamp(1, 20);
+        let sample = uses
+            .iter()
+            .rev()
+            .take(most / 2)
+            .chain(uses.iter().rev().skip(most / 2).step_by(stride).take(most / 2));
+
+        let mut counts = [0u8; MAX_TERMS];
+        let (mut posts, mut words, mut alone, mut familiar, mut current, mut best) =
+            (0.0, 0.0, 0.0, 0.0, 0.0, 0f32);
+        for card in sample.map(|one| &ask.index.cards[one.post]) {
+            let mut overlap = 0.0;
+            for place in probe.matches(ask, card) {
+                counts[place] += 1;
+                overlap += probe.terms[place].weight.powi(2);
+            }
+            best = best.max(overlap);
+            let others =
+                ask.ledger.tags_of(card.content).iter().filter(|written| written.tag != tag);
+            let interest = others
+                .filter_map(|written| self.interests.get(&written.tag))
+                .fold(0f32, |most, &weight| most.max(weight));
+            posts += 1.0;
+            words += ask.ledger.words_of(card.content).len() as f32;
+            alone += 1.0 / card.content.tag_count() as f32;
+            familiar += f32::from(interest > 0.0);
+            current += interest;
+        }
+        let (mut dot, mut covered, mut surprise, mut typical) = (0.0, 0.0, 0.0, 0f32);
+        for (term, &count) in probe.terms.iter().zip(&counts).filter(|(_, count)| **count > 0) {
+            let share = f32::from(count) / (posts + 1.0);
+            dot += term.weight * term.rarity * share;
+            covered += term.weight.powi(2);
+            // How many bits likelier the term is with this tag than anywhere.
+            let bits = (term.rarity + share.log2()).max(0.0);
+            surprise += bits * ask.either(term.weight, 1.0);
+            typical = typical.max(bits * share);
+        }
+        let scale = rarity(ask.index, 0);
+        rows.put(Text, "centroid", ratio(dot, scale * (words / (posts + 1.0) + 2.0).sqrt()));
+        rows.put_each(
+            Text,
+            "tag_posts",
+            ["covered", "best", "surprise", "typical"],
+            [covered, best, ratio(surprise, scale), ratio(typical, scale)],
+        );
+        rows.put(Text, "probe_terms", probe.terms.len() as f32);
+        rows.put(Related, "alone", ratio(alone, posts));
+        rows.put_each(
+            Related,
+            "with_own_tags",
+            ["any", "current"],
+            [familiar / (posts + 1.0), current / (posts + 1.0)],
+        );
+        rows.put(Related, "beside_own_tags", self.beside.get(&tag).copied().unwrap_or(0.0));
+    }
+}

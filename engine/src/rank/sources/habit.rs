@@ -1,0 +1,135 @@
+//! The user's own use of a tag, and how active they are.
+
+use rustc_hash::FxHashMap;
+
+use super::Evidence;
+use crate::clock::{DAY, HOUR, MINUTE, WEEK, fade};
+use crate::features::Source::Habit as Source;
+use crate::features::{Rows, ratio};
+use crate::ids::TagId;
+use crate::rank::Ask;
+use crate::rank::pool::Pool;
+
+/// The user's latest posts that are read.
+const POSTS: usize = 1_000;
+
+/// The ways in which one of the user's posts is weighed.
+const WEIGHTS: [&str; 8] =
+    ["last_3", "last_20", "all", "minutes", "power", "same_hour", "same_weekday", "alone"];
+const POWER: usize = 4;
+
+#[derive(Clone, Copy, Default)]
+struct Own {
+    sums: [f32; WEIGHTS.len()],
+    /// How many tagged posts ago it was last used.
+    posts_ago: usize,
+}
+
+pub struct Habit<'a> {
+    ask: &'a Ask<'a>,
+    tags: FxHashMap<TagId, Own>,
+    totals: [f32; WEIGHTS.len()],
+    idle: f32,
+    posts_this_week: f32,
+    repost_share: f32,
+}
+
+impl<'a> Habit<'a> {
+    pub fn gather(ask: &'a Ask<'a>) -> Self {
+        let (mut tags, mut totals) = (FxHashMap::<TagId, Own>::default(), [0.0; WEIGHTS.len()]);
+        let tagged = ask
+            .own_posts()
+            .take(ask.either(0, POSTS))
+            .filter(|(_, card)| card.content.tag_count() > 0);
+        for (posts_ago, (_, card)) in tagged.enumerate() {
+            let age = ask.age(card.time);
+            let [last_3, last_20] = fade(posts_ago as u32, [2, 20]);
+            let off_by = |cycle: u32| (age % cycle).min(cycle - age % cycle);
+            let same_hour = fade(off_by(DAY), [HOUR])[0];
+            let same_weekday = f32::from(age > DAY) * fade(off_by(WEEK), [8 * HOUR])[0];
+            // A draft is a post of the user's own, so their reposts say less about it.
+            let kind = if card.repost { 0.3 } else { 1.0 };
+            let power = 1.0 / (1.0 + age as f32 / HOUR as f32).sqrt();
+            let alone = last_20 / card.content.tag_count() as f32;
+            let post = [
+                last_3,
+                last_20,
+                1.0,
+                fade(age, [20 * MINUTE])[0],
+                power,
+                same_hour,
+                same_weekday,
+                alone,
+            ];
+            let add = |sums: &mut [f32; WEIGHTS.len()]| {
+                sums.iter_mut().zip(post).for_each(|(sum, weight)| *sum += kind * weight)
+            };
+            add(&mut totals);
+            for written in ask.ledger.tags_of(card.content) {
+                add(&mut tags
+                    .entry(written.tag)
+                    .or_insert(Own { posts_ago, ..Own::default() })
+                    .sums);
+            }
+        }
+        let latest = || ask.own_posts().take(100).map(|(_, card)| card);
+        Self {
+            ask,
+            tags,
+            totals,
+            idle: latest().next().map_or(1e9, |card| ask.age(card.time) as f32),
+            posts_this_week: latest().filter(|card| ask.age(card.time) < WEEK).count() as f32,
+            repost_share: ratio(
+                latest().filter(|card| card.repost).count() as f32,
+                latest().count() as f32,
+            ),
+        }
+    }
+}
+
+impl Evidence for Habit<'_> {
+    fn propose(&self, pool: &mut Pool) {
+        pool.take_best(Source, 45, self.tags.iter().map(|(&tag, own)| (tag, own.sums[POWER])));
+    }
+
+    fn describe(&self, tag: TagId, rows: &mut Rows) {
+        let ask = self.ask;
+        let known_tags = ask.history().map_or(0, |history| history.tags.len()) as f32;
+        rows.put_each(
+            Source,
+            "user",
+            ["idle", "posts_this_week", "repost_share", "tags"],
+            [self.idle, self.posts_this_week, self.repost_share, known_tags],
+        );
+        if ask.draft.is_none() {
+            return;
+        }
+        let own =
+            self.tags.get(&tag).copied().unwrap_or(Own { posts_ago: POSTS, ..Own::default() });
+        // The added weight makes a share of very little count for little.
+        rows.put_each(
+            Source,
+            "own_share",
+            WEIGHTS,
+            std::array::from_fn(|at| own.sums[at] / (self.totals[at] + 0.3)),
+        );
+        rows.put(Source, "own_posts_ago", own.posts_ago as f32);
+        let (mut uses, mut written, mut last) = (0.0, 0.0, 0);
+        for (time, post) in ask.history().into_iter().flat_map(|history| history.uses_of(tag, 12)) {
+            uses += 1.0;
+            written += f32::from(!ask.index.cards[post].repost);
+            last = time.max(last);
+        }
+        rows.put_each(
+            Source,
+            "own",
+            ["uses", "written", "idle"],
+            [uses, written, if uses > 0.0 { ask.age(last) as f32 } else { 1e9 }],
+        );
+        rows.put(
+            Source,
+            "own_part_of_tag",
+            own.sums[2].max(uses) / (ask.index.tags[tag].uses.len() as f32 + 1.0),
+        );
+    }
+}

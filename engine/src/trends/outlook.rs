@@ -1,0 +1,365 @@
+//! The features from which a tag's next hour is forecast.
+
+use rustc_hash::FxHashMap;
+
+use super::TagHour;
+use crate::clock::{DAY, HOUR, MINUTE, Moment, WEEK, fade, hour_of_day, weekday};
+use crate::features::Source::{Community, Habit, Network, Popular, Related, Season};
+use crate::features::{Rows, ratio};
+use crate::ids::{TagId, UserId};
+use crate::index::TagHistory;
+use crate::rank::Ask;
+
+/// The latest uses, hours of use and users that are read of a tag, and the latest posts of each of those users.
+const USES: usize = 120;
+const HOURS: usize = 240;
+const USERS: usize = 24;
+const POSTS: usize = 400;
+
+/// The chance that a Poisson count with this mean reaches `needed`.
+pub fn poisson_tail(mean: f32, needed: u32) -> f32 {
+    if needed > 60 || mean > 60.0 {
+        // The logistic curve stands in for the normal one, which the count is close to by now.
+        return 1.0 / (1.0 + (-1.7 * (mean - needed as f32 + 0.5) / (mean + 1e-3).sqrt()).exp());
+    }
+    let terms = (1..needed).scan(1.0, |term: &mut f64, count| {
+        *term *= f64::from(mean) / f64::from(count);
+        Some(*term)
+    });
+    (1.0 - f64::from(-mean).exp() * (1.0 + terms.sum::<f64>())).max(0.0) as f32
+}
+
+/// The uses that the next hour needs in order to count as growth.
+pub fn needed(last_hour: usize) -> u32 {
+    (3 * last_hour as u32).div_ceil(2).max(1)
+}
+
+/// How one person is posting.
+#[derive(Clone, Copy, Default)]
+struct Pulse {
+    /// Posts, weighed by how lately: over minutes, about an hour, and a few hours.
+    recent: [f32; 3],
+    /// Posts on earlier days in the coming hour, per day.
+    usual: f32,
+    /// Posts in the last week.
+    week: f32,
+    /// The share of their hours of posting that another followed at once.
+    streak: f32,
+    /// Reposts of them and replies to them in the last week, per post.
+    responses: f32,
+    idle: f32,
+}
+
+impl Pulse {
+    fn of(ask: &Ask, user: UserId) -> Self {
+        let mut pulse = Self { idle: 1e9, ..Self::default() };
+        let (mut oldest, mut hours, mut joined, mut later_hour) = (0, 0.0, 0.0, None);
+        let ages = ask
+            .index
+            .posts_by(user)
+            .filter(|(_, card)| card.public)
+            .map(|(_, card)| ask.age(card.time));
+        for age in ages.take(POSTS).take_while(|&age| age < 4 * WEEK) {
+            pulse.idle = pulse.idle.min(age as f32);
+            pulse
+                .recent
+                .iter_mut()
+                .zip(fade(age, [8 * MINUTE, 40 * MINUTE, 3 * HOUR]))
+                .for_each(|(sum, weight)| *sum += weight);
+            pulse.usual += in_coming_hour(age);
+            pulse.week += f32::from(age < WEEK);
+            if later_hour != Some(age / HOUR) {
+                hours += 1.0;
+                joined += f32::from(later_hour.is_some_and(|later| later + 1 == age / HOUR));
+            }
+            (oldest, later_hour) = (age, Some(age / HOUR));
+        }
+        let responses = &ask.index.users[user].responses;
+        let answered =
+            responses.len() - responses.partition_point(|&(time, _)| time + WEEK < ask.now);
+        Self {
+            usual: pulse.usual / (oldest / DAY + 1) as f32,
+            streak: joined / (hours + 1.0),
+            responses: answered as f32 / (pulse.week + 1.0),
+            ..pulse
+        }
+    }
+}
+
+/// How nearly something this old happened in the coming hour of an earlier day.
+fn in_coming_hour(age: u32) -> f32 {
+    let phase = (age + HOUR / 2) % DAY;
+    if age < DAY / 2 { 0.0 } else { fade(phase.min(DAY - phase), [40 * MINUTE])[0].powi(2) }
+}
+
+/// What all tags share at one moment.
+pub struct Outlook<'a> {
+    ask: &'a Ask<'a>,
+    /// Tag uses on the whole site in each of [`SPANS`].
+    volume: [f32; SPANS.len()],
+    /// The uses that the site can expect in the coming hour.
+    expected: f32,
+    site: [f32; 5],
+    pulses: FxHashMap<UserId, Pulse>,
+}
+
+const SPANS: [u32; 6] = [HOUR, 3 * HOUR, 8 * HOUR, DAY, WEEK, 4 * WEEK];
+const SPAN_NAMES: [&str; 6] = ["1h", "3h", "8h", "1d", "7d", "28d"];
+
+impl<'a> Outlook<'a> {
+    pub fn new(ask: &'a Ask<'a>) -> Self {
+        let (index, now) = (ask.index, ask.now);
+        let volume = SPANS.map(|span| index.volume(now.saturating_sub(span), now + 1) as f32);
+        let hour_from = |start: Moment| index.volume(start, start + HOUR) as f32;
+        let usual = |offset: u32| {
+            let mean = |step: u32, count: u32| {
+                (1..=count)
+                    .map(|back| hour_from(now.saturating_sub(back * step + offset)))
+                    .sum::<f32>()
+                    / count as f32
+            };
+            0.5 + 0.5 * mean(DAY, 7) + 0.5 * mean(WEEK, 3)
+        };
+        let (coming, past) = (usual(0), usual(HOUR));
+        let busier = (volume[1] + 3.0) / (past + usual(2 * HOUR) + usual(3 * HOUR) + 3.0);
+        let last_quarter = index.volume(now.saturating_sub(15 * MINUTE), now + 1) as f32;
+        let site = [
+            coming / past,
+            coming * 24.0 / (volume[3] + 24.0),
+            busier,
+            (volume[0] + 1.0) / past,
+            (4.0 * last_quarter + 2.0) / (volume[0] + 2.0),
+        ];
+        Self { ask, volume, expected: coming * busier.sqrt(), site, pulses: FxHashMap::default() }
+    }
+
+    /// Adds the tag's features as one row.
+    pub fn describe(&mut self, tag: TagId, rows: &mut Rows) {
+        let ask = self.ask;
+        let history = &ask.index.tags[tag];
+        let hour = TagHour::of(ask.index, tag, ask.now);
+        let paper = [
+            hour.posts,
+            hour.users,
+            hour.previous,
+            hour.velocity,
+            hour.acceleration,
+            hour.engagement,
+        ];
+        rows.put_each(
+            Popular,
+            "hour",
+            ["posts", "users", "previous", "velocity", "acceleration", "engagement"],
+            paper,
+        );
+        let needed = needed(hour.posts as usize);
+        self.rates(history, needed, rows);
+        self.rhythm(history, rows);
+        self.people(tag, needed, rows);
+        rows.put_each(
+            Season,
+            "site",
+            ["coming_hour", "coming_share", "busier", "last_hour", "last_quarter"],
+            self.site,
+        );
+        rows.put_each(
+            Season,
+            "clock",
+            ["hour", "weekday"],
+            [hour_of_day(ask.now), weekday(ask.now)],
+        );
+    }
+
+    fn rates(&self, history: &TagHistory, needed: u32, rows: &mut Rows) {
+        let ask = self.ask;
+        let uses = SPANS.map(|span| history.uses_since(ask.now.saturating_sub(span)).len() as f32);
+        // The tag keeps its share of the site's uses, and the site does as it usually does at this hour.
+        let expected: [f32; 6] = std::array::from_fn(|at| {
+            uses[at] / (self.volume[at] + 2.0) * self.expected / needed as f32
+        });
+        rows.put_each(Popular, "expected", SPAN_NAMES, expected);
+        rows.put_each(Popular, "uses", ["3h", "1d", "7d"], [uses[1], uses[3], uses[4]]);
+        let blend = (0.2 * expected[1] + 0.3 * expected[2] + 0.3 * expected[3] + 0.2 * expected[4])
+            * needed as f32;
+        rows.put(Popular, "poisson", poisson_tail(blend, needed));
+
+        let latest = || history.uses.iter().rev().take(USES);
+        let mut faded = [0.0; 4];
+        for one in latest() {
+            faded
+                .iter_mut()
+                .zip(fade(ask.age(one.time), [4 * MINUTE, 15 * MINUTE, HOUR, 4 * HOUR]))
+                .for_each(|(sum, weight)| *sum += weight);
+        }
+        rows.put_each(
+            Popular,
+            "faded",
+            ["4m", "15m", "1h", "4h"],
+            faded.map(|sum| sum / needed as f32),
+        );
+        let ages: [f32; 4] = std::array::from_fn(|back| {
+            latest().nth(back).map_or(1e9, |one| ask.age(one.time) as f32)
+        });
+        rows.put_each(Popular, "idle", ["1", "2", "4"], [ages[0], ages[1], ages[3]]);
+        rows.put_each(
+            Popular,
+            "idle_over_gap",
+            ["last", "mean"],
+            [
+                ratio(ages[0], ages[1] - ages[0] + 60.0),
+                ratio(3.0 * ages[0], ages[3] - ages[0] + 60.0),
+            ],
+        );
+        rows.put(
+            Popular,
+            "age",
+            history.uses.first().map_or(0.0, |first| ask.age(first.time) as f32),
+        );
+        rows.put(Popular, "users_ever", history.users.len() as f32);
+
+        let day = history.hours_since(ask.now.saturating_sub(DAY));
+        let sum = |of: fn(&crate::index::Bucket) -> u32| day.iter().map(of).sum::<u32>() as f32;
+        rows.put_each(
+            Popular,
+            "day",
+            ["hours", "users", "writers", "adopters"],
+            [
+                day.len() as f32,
+                sum(|hour| hour.users.last),
+                sum(|hour| hour.writers.last),
+                sum(|hour| hour.users.first),
+            ],
+        );
+        let cards = || latest().take(8).map(|one| &ask.index.cards[one.post]);
+        rows.put(
+            Related,
+            "tags_per_post",
+            ratio(
+                cards().map(|card| card.content.tag_count() as f32).sum(),
+                cards().count() as f32,
+            ),
+        );
+        rows.put(
+            Network,
+            "repost_share",
+            ratio(cards().filter(|card| card.repost).count() as f32, cards().count() as f32),
+        );
+    }
+
+    /// How the tag has behaved at this hour on earlier days, and whether its hours come in runs.
+    fn rhythm(&self, history: &TagHistory, rows: &mut Rows) {
+        let coming = (self.ask.now + HOUR / 2) / HOUR;
+        let hours = &history.hours[history.hours.len().saturating_sub(HOURS)..];
+        let (mut same, mut near, mut lately) = (0.0, 0.0, 0.0);
+        for back in
+            hours.iter().map(|hour| coming.saturating_sub(hour.at)).filter(|&back| back > 12)
+        {
+            same += f32::from(back % 24 == 0);
+            near += f32::from(matches!(back % 24, 23 | 0 | 1));
+            lately += f32::from(back % 24 == 0) * fade(back, [96])[0];
+        }
+        let days =
+            hours.first().map_or(0, |first| coming.saturating_sub(first.at) / 24) as f32 + 1.0;
+        let count = hours.len() as f32;
+        rows.put_each(
+            Season,
+            "this_hour",
+            ["per_day", "share", "near_share", "lately"],
+            [same / days, (same + 0.1) / (count + 2.4), (near + 0.3) / (count + 2.4), lately],
+        );
+        let at = |back: u32| {
+            hours
+                .binary_search_by_key(&coming.saturating_sub(back), |hour| hour.at)
+                .map_or(0.0, |found| hours[found].uses as f32)
+        };
+        rows.put_each(Season, "this_hour", ["yesterday", "last_week"], [at(24), at(168) + at(336)]);
+        let share = |holds: &dyn Fn(&[crate::index::Bucket]) -> bool| {
+            hours.windows(2).filter(|pair| holds(pair)).count() as f32 / (count + 1.0)
+        };
+        rows.put(Popular, "runs", share(&|pair| pair[0].at + 1 == pair[1].at));
+        // How often a silence as long as the present one has ended in the very next hour.
+        let silence = hours.last().map_or(0, |last| coming.saturating_sub(last.at));
+        let gap = |pair: &[crate::index::Bucket]| pair[1].at - pair[0].at;
+        let ended = share(&|pair| gap(pair) == silence);
+        rows.put(
+            Popular,
+            "hazard",
+            ended / (share(&|pair| gap(pair) >= silence) + 2.0 / (count + 1.0)),
+        );
+    }
+
+    /// Whether the tag's users are posting now or usually are, whom they reach, and how far it has spread.
+    fn people(&mut self, tag: TagId, needed: u32, rows: &mut Rows) {
+        let Self { ask, pulses, .. } = self;
+        let (history, society) = (&ask.index.tags[tag], &ask.model.society);
+        let (mut drive, mut first) = ([0.0; 5], None);
+        let (mut communities, mut reach, mut answered) = (Vec::new(), 0.0, 0.0);
+        for (time, user) in
+            history.latest_users().take(USERS).take_while(|&(time, _)| ask.age(time) < WEEK)
+        {
+            let pulse = *pulses.entry(user).or_insert_with(|| Pulse::of(ask, user));
+            let own = ask.index.users[user]
+                .uses_of(tag, 30)
+                .filter(|&(time, post)| ask.age(time) < WEEK && ask.index.cards[post].public);
+            let share = own.count() as f32 / (pulse.week + 1.0);
+            let [fresh, today] = fade(ask.age(time), [HOUR, 12 * HOUR]);
+            let pushes = [
+                pulse.recent[0] * pulse.streak,
+                pulse.recent[1],
+                pulse.recent[2],
+                pulse.usual,
+                pulse.usual * today,
+            ];
+            drive
+                .iter_mut()
+                .zip(pushes)
+                .for_each(|(sum, push)| *sum += share * push / needed as f32);
+            reach += today * society.followers(user) as f32 / (society.nodes.len() as f32 + 1.0);
+            answered += fresh * pulse.responses;
+            communities.extend(society.community(user).filter(|_| ask.age(time) < DAY));
+            first = first.or(Some((pulse, share)));
+        }
+        rows.put_each(Habit, "drive", ["minutes", "hour", "hours", "usual", "usual_today"], drive);
+        let (last, share) = first.unwrap_or_default();
+        rows.put_each(
+            Habit,
+            "last_user",
+            ["idle", "posting", "usual", "week", "streak", "share"],
+            [last.idle, last.recent[1], last.usual, last.week, last.streak, share],
+        );
+        let followers = history
+            .uses
+            .iter()
+            .rev()
+            .take(4)
+            .map(|one| ask.index.cards[one.post].followers)
+            .max()
+            .unwrap_or(0);
+        rows.put_each(
+            Network,
+            "reach",
+            ["graph", "responses", "followers"],
+            [reach, answered, followers as f32],
+        );
+        communities.sort_unstable();
+        let runs = || communities.chunk_by(|a, b| a == b).map(<[u32]>::len);
+        rows.put_each(
+            Community,
+            "spread",
+            ["communities", "largest"],
+            [runs().count() as f32, runs().max().unwrap_or(0) as f32],
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_poisson_tail_matches_the_tables() {
+        assert!((poisson_tail(2.0, 1) - 0.8647).abs() < 1e-4);
+        assert!((poisson_tail(2.0, 4) - 0.1429).abs() < 1e-4);
+        assert!((poisson_tail(100.0, 111) - 0.147).abs() < 0.01);
+    }
+}
