@@ -17,13 +17,8 @@ const DAY: i64 = 86_400;
 const TEST_DAYS: i64 = 56;
 const NEVER: Time = Time::from_seconds(4_000_000_000);
 
-const TRAIN: Plan = Plan {
-    weeks: 39,
-    held_out_days: 0,
-    training: [9_000, 12_000, 200_000],
-    held_out: [0; 3],
-    trials: [0; 2],
-};
+const TRAIN: Plan =
+    Plan { weeks: 39, held_out_days: 0, training: [9_000, 12_000, 200_000], held_out: [0; 3], trials: [0; 2] };
 const REPORT: Plan = Plan {
     weeks: 26,
     held_out_days: 28,
@@ -33,11 +28,8 @@ const REPORT: Plan = Plan {
 };
 
 fn lessons(folder: &Path, plan: Plan) -> Result<Lessons> {
-    let mut files: Vec<_> =
-        folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-    files.retain(|file| {
-        file.extension().is_some_and(|extension| extension == "csv" || extension == "gz")
-    });
+    let mut files: Vec<_> = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "csv" || extension == "gz"));
     files.sort();
     let mut events = Vec::new();
     for file in files {
@@ -58,11 +50,9 @@ fn lessons(folder: &Path, plan: Plan) -> Result<Lessons> {
 
 fn train(corpora: &[Lessons]) -> Result<()> {
     for (task, name) in Task::ALL.into_iter().zip(["discover", "suggest", "forecast"]) {
-        let trees =
-            train_default(corpora.iter().map(|lessons| &lessons.0[task as usize].training))?
-                .ok_or("no corpus was named")?;
-        let file =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("defaults").join(name).with_extension("bin");
+        let trees = train_default(corpora.iter().map(|lessons| &lessons.0[task as usize].training))?
+            .ok_or("no corpus was named")?;
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("defaults").join(name).with_extension("bin");
         std::fs::write(&file, Vec::from(trees))?;
         eprintln!("wrote {}", file.display());
     }
@@ -71,15 +61,12 @@ fn train(corpora: &[Lessons]) -> Result<()> {
 
 /// Recall@10 for discovery, recall@1 for drafts and PR-AUC for forecasts, on each corpus's four weeks before its test.
 fn report(names: &[String], corpora: &[Lessons]) -> Result<()> {
-    println!(
-        "| Task | Corpus | Trained on the others | Then on its own history |\n|---|---|---|---|"
-    );
+    println!("| Task | Corpus | Trained on the others | Then on its own history |\n|---|---|---|---|");
     for task in Task::ALL {
         for (at, name) in names.iter().enumerate() {
             let others = corpora.iter().enumerate().filter(|(other, _)| *other != at);
-            let default =
-                train_default(others.map(|(_, lessons)| &lessons.0[task as usize].training))?
-                    .ok_or("a report needs two corpora")?;
+            let default = train_default(others.map(|(_, lessons)| &lessons.0[task as usize].training))?
+                .ok_or("a report needs two corpora")?;
             let lesson = &corpora[at].0[task as usize];
             let figure = |margins: &[f32]| {
                 let scores = lesson.held_out.score(margins);
@@ -91,8 +78,7 @@ fn report(names: &[String], corpora: &[Lessons]) -> Result<()> {
             };
             let mut margins = default.margins(&lesson.held_out.values)?;
             let alone = figure(&margins);
-            Trees::fit(&lesson.training, Some(&default), OWN)?
-                .add_margins(&lesson.held_out.values, &mut margins)?;
+            Trees::fit(&lesson.training, Some(&default), OWN)?.add_margins(&lesson.held_out.values, &mut margins)?;
             println!("| {task:?} | {name} | {alone:.3} | {:.3} |", figure(&margins));
         }
     }

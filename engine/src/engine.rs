@@ -67,10 +67,7 @@ impl Engine {
     pub fn open(log: Arc<dyn Log>, settings: Settings) -> Result<Self> {
         let world = match snapshot::load(&*log)? {
             // Past a quarter of the log, indexing afresh costs little more and cannot meet a slow order of events.
-            Some(mut world)
-                if 4 * (log.end()? - world.state.ledger.position)
-                    <= world.state.ledger.position =>
-            {
+            Some(mut world) if 4 * (log.end()? - world.state.ledger.position) <= world.state.ledger.position => {
                 world.catch_up(&*log)?;
                 world
             }
@@ -114,12 +111,7 @@ impl Engine {
     }
 
     /// Like [`Engine::ingest`], storing with the events the point from which their feed resumes.
-    pub fn ingest_from_feed(
-        &self,
-        events: Vec<Event>,
-        cursor: Cursor,
-        arrival: Time,
-    ) -> Result<Receipt> {
+    pub fn ingest_from_feed(&self, events: Vec<Event>, cursor: Cursor, arrival: Time) -> Result<Receipt> {
         self.ingest_with(events, Some(cursor), arrival)
     }
 
@@ -128,23 +120,16 @@ impl Engine {
         self.world.read().state.ledger.cursors.get(feed).copied()
     }
 
-    fn ingest_with(
-        &self,
-        events: Vec<Event>,
-        cursor: Option<Cursor>,
-        arrival: Time,
-    ) -> Result<Receipt> {
+    fn ingest_with(&self, events: Vec<Event>, cursor: Option<Cursor>, arrival: Time) -> Result<Receipt> {
         let mut intake = self.intake.lock();
         // An append that reported a failure may have reached the disk all the same.
         if self.log.end()? > self.world.read().state.ledger.position {
             self.world.write().catch_up(&*self.log)?;
         }
-        let (mut entries, mut receipt) =
-            intake.prepare(&self.world.read().state.ledger, events, arrival);
+        let (mut entries, mut receipt) = intake.prepare(&self.world.read().state.ledger, events, arrival);
         match entries.last_mut() {
             Some(last) => last.cursor = cursor,
-            None => entries
-                .extend(cursor.map(|cursor| Entry { events: Vec::new(), cursor: Some(cursor) })),
+            None => entries.extend(cursor.map(|cursor| Entry { events: Vec::new(), cursor: Some(cursor) })),
         }
         for (position, entry) in append(&*self.log, entries, &mut receipt)? {
             for events in entry.events.chunks(EVENTS_PER_LOCK) {

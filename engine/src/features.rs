@@ -101,18 +101,10 @@ impl Rows {
 
     /// One measure at several scales, or for several groups.
     #[inline]
-    pub fn put_each<const N: usize>(
-        &mut self,
-        source: Source,
-        name: &str,
-        variants: [&str; N],
-        values: [f32; N],
-    ) {
+    pub fn put_each<const N: usize>(&mut self, source: Source, name: &str, variants: [&str; N], values: [f32; N]) {
         self.values.extend(values);
         if let Some(columns) = &mut self.columns {
-            columns.extend(
-                variants.map(|variant| Column { source, name: format!("{name}_{variant}") }),
-            );
+            columns.extend(variants.map(|variant| Column { source, name: format!("{name}_{variant}") }));
         }
     }
 }

@@ -17,8 +17,8 @@ use crate::model::{Survey, Word};
 use crate::query::Query;
 use crate::rank::{Ask, community_of, community_tags, display};
 use crate::reply::{
-    Behavioural, Community, Demographic, Homophilic, Membership, ModelStatus, Neighbour, Social,
-    Status, Topic, UserProfile,
+    Behavioural, Community, Demographic, Homophilic, Membership, ModelStatus, Neighbour, Social, Status, Topic,
+    UserProfile,
 };
 
 /// The terms shown for a topic, and the tags for a user or a community.
@@ -38,21 +38,15 @@ pub struct UserGraph {
 /// Topics in words. The model may be older than a deletion or a ban, so each word is checked against the present.
 fn topics(ask: &Ask, shares: &[(u32, f32)]) -> Vec<Topic> {
     let term = |word: &Word| match *word {
-        Word::Stem(term) => {
-            (ask.index.frequency[term] > 0).then(|| ask.ledger.terms.name(term).to_owned())
-        }
+        Word::Stem(term) => (ask.index.frequency[term] > 0).then(|| ask.ledger.terms.name(term).to_owned()),
         Word::Tag(tag) => ask.allows(tag).then(|| format!("#{}", display(ask, tag))),
     };
-    let terms = |id: u32| {
-        ask.model.society.topics[id as usize].iter().filter_map(term).take(SHOWN).collect()
-    };
+    let terms = |id: u32| ask.model.society.topics[id as usize].iter().filter_map(term).take(SHOWN).collect();
     shares.iter().map(|&(id, share)| Topic { id, share, terms: terms(id) }).collect()
 }
 
 fn leading(ask: &Ask, scores: FxHashMap<TagId, f32>) -> Vec<String> {
-    let named = best_first(
-        scores.into_iter().map(|(tag, score)| ((ask.ledger.tags.name(tag), tag), score)),
-    );
+    let named = best_first(scores.into_iter().map(|(tag, score)| ((ask.ledger.tags.name(tag), tag), score)));
     named
         .filter(|&((_, tag), _)| ask.allows(tag))
         .take(SHOWN)
@@ -65,47 +59,30 @@ fn profile(ask: &Ask, id: UserId) -> UserProfile {
     let (user, history) = (&ledger.users[id], &ask.index.users[id]);
     let reposts = ask.own_posts().filter(|(_, card)| card.repost).count() as u32;
     let mut tags: FxHashMap<TagId, f32> = FxHashMap::default();
-    for written in
-        ask.own_posts().take(PROFILE_POSTS).flat_map(|(_, card)| ledger.tags_of(card.content))
-    {
+    for written in ask.own_posts().take(PROFILE_POSTS).flat_map(|(_, card)| ledger.tags_of(card.content)) {
         *tags.entry(written.tag).or_default() += 1.0;
     }
-    let follows_them = |other: &&UserId| {
-        ledger.users[**other].is_visible() && ledger.users[**other].follows.is_on(id)
-    };
-    let neighbours = society
-        .neighbours(id)
-        .filter(|&(other, _)| ledger.users[other].is_visible() && ask.hears(other));
+    let follows_them = |other: &&UserId| ledger.users[**other].is_visible() && ledger.users[**other].follows.is_on(id);
+    let neighbours = society.neighbours(id).filter(|&(other, _)| ledger.users[other].is_visible() && ask.hears(other));
     UserProfile {
         user: ledger.user_names.name(id).to_owned(),
         known: true,
         community: community_of(ask),
-        topics: topics(
-            ask,
-            society.node(id).map_or(&[], |node| society.structure.user_topics(node)),
-        ),
+        topics: topics(ask, society.node(id).map_or(&[], |node| society.structure.user_topics(node))),
         demographic: Demographic {
             handle: user.handle.value.as_deref().map(str::to_owned),
             location: user.location.value.as_deref().map(str::to_owned),
             age: user.age.value,
         },
         social: Social {
-            following: user.follows.on().filter(|&(other, _)| !ledger.users[other].deleted).count()
-                as u32,
+            following: user.follows.on().filter(|&(other, _)| !ledger.users[other].deleted).count() as u32,
             followers: user.followers.iter().filter(follows_them).count() as u32,
             responses: history.responses.len() as u32,
         },
-        behavioural: Behavioural {
-            posts: history.posts.len() as u32 - reposts,
-            reposts,
-            tags: leading(ask, tags),
-        },
+        behavioural: Behavioural { posts: history.posts.len() as u32 - reposts, reposts, tags: leading(ask, tags) },
         homophilic: Homophilic {
             neighbours: neighbours
-                .map(|(other, similarity)| Neighbour {
-                    user: ledger.user_names.name(other).to_owned(),
-                    similarity,
-                })
+                .map(|(other, similarity)| Neighbour { user: ledger.user_names.name(other).to_owned(), similarity })
                 .collect(),
         },
     }
@@ -120,10 +97,8 @@ impl Engine {
     /// The user's community, topics and four dimensions. It is empty for an unknown or deleted user.
     pub fn profile(&self, user: &str) -> UserProfile {
         self.look(Some(user), |ask| {
-            ask.user.map_or_else(
-                || UserProfile { user: user.to_owned(), ..UserProfile::default() },
-                |id| profile(ask, id),
-            )
+            ask.user
+                .map_or_else(|| UserProfile { user: user.to_owned(), ..UserProfile::default() }, |id| profile(ask, id))
         })
     }
 
@@ -132,16 +107,10 @@ impl Engine {
         self.look(None, |ask| {
             let society = &ask.model.society;
             let size = |members: &[u32]| {
-                members
-                    .iter()
-                    .filter(|&&node| ask.ledger.users[society.nodes[node as usize]].is_visible())
-                    .count() as u32
+                members.iter().filter(|&&node| ask.ledger.users[society.nodes[node as usize]].is_visible()).count()
+                    as u32
             };
-            let sized = society
-                .structure
-                .communities()
-                .iter()
-                .map(|community| (community, size(&community.members)));
+            let sized = society.structure.communities().iter().map(|community| (community, size(&community.members)));
             let describe = |(community, size): (&tagweave_graph::Community, u32)| Community {
                 id: community.id,
                 size,
@@ -156,11 +125,7 @@ impl Engine {
     pub fn memberships(&self) -> Vec<Membership> {
         self.look(None, |ask| {
             let society = &ask.model.society;
-            let visible = society
-                .nodes
-                .iter()
-                .zip(0..)
-                .filter(|&(&user, _)| ask.ledger.users[user].is_visible());
+            let visible = society.nodes.iter().zip(0..).filter(|&(&user, _)| ask.ledger.users[user].is_visible());
             let membership = |(&user, node): (&UserId, u32)| {
                 let user = ask.ledger.user_names.name(user).to_owned();
                 Some(Membership {
@@ -178,16 +143,12 @@ impl Engine {
         self.look(None, |ask| {
             let society = &ask.model.society;
             let mut sums = vec![0.0; society.topics.len()];
-            let shares = (0..society.nodes.len() as u32)
-                .flat_map(|node| society.structure.user_topics(node));
+            let shares = (0..society.nodes.len() as u32).flat_map(|node| society.structure.user_topics(node));
             shares.for_each(|&(topic, share)| sums[topic as usize] += share);
             let total = sums.iter().sum();
             topics(
                 ask,
-                &(0..)
-                    .zip(sums)
-                    .map(|(topic, sum)| (topic, crate::features::ratio(sum, total)))
-                    .collect::<Vec<_>>(),
+                &(0..).zip(sums).map(|(topic, sum)| (topic, crate::features::ratio(sum, total))).collect::<Vec<_>>(),
             )
         })
     }
@@ -196,18 +157,12 @@ impl Engine {
     pub fn graph(&self) -> UserGraph {
         let (activity, nodes) = {
             let World { state, model, .. } = &*self.world.read();
-            let Survey { activity, nodes, .. } =
-                Survey::of(state, self.settings.periods, time(u32::MAX));
+            let Survey { activity, nodes, .. } = Survey::of(state, self.settings.periods, time(u32::MAX));
             (
                 activity,
                 nodes
                     .into_iter()
-                    .map(|user| {
-                        (
-                            state.ledger.user_names.name(user).to_owned(),
-                            model.society.community(user),
-                        )
-                    })
+                    .map(|user| (state.ledger.user_names.name(user).to_owned(), model.society.community(user)))
                     .collect(),
             )
         };
@@ -217,9 +172,7 @@ impl Engine {
     /// Up to `limit` ids that start with `prefix`, of users who have posted, followed or given a profile.
     pub fn users(&self, prefix: &str, limit: usize) -> Vec<String> {
         self.look(None, |ask| {
-            let has_acted = |id: &UserId| {
-                ask.ledger.users[*id].has_facts() || !ask.index.users[*id].posts.is_empty()
-            };
+            let has_acted = |id: &UserId| ask.ledger.users[*id].has_facts() || !ask.index.users[*id].posts.is_empty();
             let found = ask
                 .ledger
                 .user_names
@@ -243,11 +196,7 @@ impl Engine {
         let (end, mut events) = (self.world.read().state.ledger.position, Vec::new());
         self.log.read(1..=end, &mut |position, entry| {
             let theirs = entry.events.into_iter().filter(is_theirs);
-            events.extend(
-                theirs.filter_map(|event| {
-                    surviving(&self.world.read().state.ledger, position, event)
-                }),
-            );
+            events.extend(theirs.filter_map(|event| surviving(&self.world.read().state.ledger, position, event)));
             ControlFlow::Continue(())
         })?;
         Ok(events)

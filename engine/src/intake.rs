@@ -63,12 +63,7 @@ impl Intake {
         });
     }
 
-    pub fn prepare(
-        &mut self,
-        ledger: &Ledger,
-        events: Vec<Event>,
-        arrival: Time,
-    ) -> (Vec<Entry>, Receipt) {
+    pub fn prepare(&mut self, ledger: &Ledger, events: Vec<Event>, arrival: Time) -> (Vec<Entry>, Receipt) {
         let (mut entries, mut receipt) =
             (Vec::<Entry>::new(), Receipt { position: ledger.position, ..Receipt::default() });
         let mut subjects = HashSet::new();
@@ -111,11 +106,7 @@ pub fn append(
 }
 
 /// Reads the entries after `position`.
-pub fn read_after(
-    log: &dyn Log,
-    position: Position,
-    mut visit: impl FnMut(Position, Entry),
-) -> Result<()> {
+pub fn read_after(log: &dyn Log, position: Position, mut visit: impl FnMut(Position, Entry)) -> Result<()> {
     Ok(log.read(position + 1..=log.end()?, &mut |position, entry| {
         visit(position, entry);
         std::ops::ControlFlow::Continue(())

@@ -43,7 +43,6 @@ pub use writer::TagWriter;
 pub mod training {
     pub use crate::features::Column;
     pub use crate::learn::{
-        Ablation, Boosting, Examples, Lesson, Lessons, OWN, Plan, Scores, Task, Trees, ablate,
-        train_default,
+        Ablation, Boosting, Examples, Lesson, Lessons, OWN, Plan, Scores, Task, Trees, ablate, train_default,
     };
 }

@@ -14,12 +14,7 @@ use crate::writer::merged;
 impl Engine {
     /// Tags that the user has not used, for a draft if there is one. An unknown user gets what is popular now.
     pub fn recommend(&self, user: &str, draft: Option<&str>, query: &Query) -> Result<RankedTags> {
-        self.ranked(
-            Some(user),
-            Goal::UnusedTags,
-            draft.filter(|draft| !draft.trim().is_empty()),
-            query,
-        )
+        self.ranked(Some(user), Goal::UnusedTags, draft.filter(|draft| !draft.trim().is_empty()), query)
     }
 
     /// Tags for a draft, the user's own included, and none that it has already.
@@ -72,13 +67,7 @@ impl Engine {
         Ok(RankedTags { as_of: time(ask.now), tags: rank(ask)?, skipped: Vec::new() })
     }
 
-    fn ranked(
-        &self,
-        user: Option<&str>,
-        goal: Goal,
-        draft: Option<&str>,
-        query: &Query,
-    ) -> Result<RankedTags> {
+    fn ranked(&self, user: Option<&str>, goal: Goal, draft: Option<&str>, query: &Query) -> Result<RankedTags> {
         query.check(MAX_LIMIT, draft.unwrap_or_default())?;
         let generated = self.generate(user, draft, query)?;
         let skipped = generated.is_none().then_some(Source::Generator).into_iter().collect();
@@ -91,12 +80,7 @@ impl Engine {
     }
 
     /// mT5's tags for the draft, or else for the user's latest posts. No lock is held while it writes.
-    fn generate(
-        &self,
-        user: Option<&str>,
-        draft: Option<&str>,
-        query: &Query,
-    ) -> Result<Option<Vec<String>>> {
+    fn generate(&self, user: Option<&str>, draft: Option<&str>, query: &Query) -> Result<Option<Vec<String>>> {
         let Some(generator) = &self.generator else { return Ok(Some(Vec::new())) };
         let posts = if draft.is_none() {
             let World { state, model, .. } = &*self.world.read();
@@ -105,13 +89,8 @@ impl Engine {
             Vec::new()
         };
         let posts = read_texts(&*self.log, posts)?;
-        let texts: Vec<&str> = posts
-            .values()
-            .rev()
-            .map(String::as_str)
-            .chain(draft)
-            .filter(|text| !text.trim().is_empty())
-            .collect();
+        let texts: Vec<&str> =
+            posts.values().rev().map(String::as_str).chain(draft).filter(|text| !text.trim().is_empty()).collect();
         Ok(if texts.is_empty() { Some(Vec::new()) } else { generator.write(&texts).map(merged) })
     }
 }

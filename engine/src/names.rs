@@ -64,9 +64,7 @@ impl<I: Id> Names<I> {
     }
 
     pub fn get(&self, name: &str) -> Option<I> {
-        let found = self
-            .lookup
-            .find(self.hasher.hash_one(name), |&index| self.texts.get(index as usize) == name);
+        let found = self.lookup.find(self.hasher.hash_one(name), |&index| self.texts.get(index as usize) == name);
         found.map(|&index| I::new(index as usize))
     }
 
@@ -100,8 +98,7 @@ impl<I: Id> Names<I> {
             texts.push(self.name(old));
             renamed[old] = Some(I::new(index));
         }
-        texts.sorted = 1
-            + (1..order.len()).take_while(|&index| texts.get(index - 1) < texts.get(index)).count();
+        texts.sorted = 1 + (1..order.len()).take_while(|&index| texts.get(index - 1) < texts.get(index)).count();
         texts.sorted = texts.sorted.min(order.len());
         (texts.into(), renamed)
     }

@@ -67,20 +67,11 @@ impl Default for Query {
 impl Query {
     pub(crate) fn check(&self, max_limit: usize, text: &str) -> Result<()> {
         let (code, message) = if !(1..=max_limit).contains(&self.limit) {
-            (
-                "limit_out_of_range",
-                format!("the limit is {}, and must be from 1 to {max_limit}", self.limit),
-            )
+            ("limit_out_of_range", format!("the limit is {}, and must be from 1 to {max_limit}", self.limit))
         } else if text.len() > MAX_TEXT_BYTES {
-            (
-                "text_too_long",
-                format!("the text has {} bytes, and the most is {MAX_TEXT_BYTES}", text.len()),
-            )
+            ("text_too_long", format!("the text has {} bytes, and the most is {MAX_TEXT_BYTES}", text.len()))
         } else if self.exclude.len() > MAX_EXCLUDED {
-            (
-                "too_many_excluded",
-                format!("{} tags are excluded, and the most is {MAX_EXCLUDED}", self.exclude.len()),
-            )
+            ("too_many_excluded", format!("{} tags are excluded, and the most is {MAX_EXCLUDED}", self.exclude.len()))
         } else {
             return Ok(());
         };

@@ -63,13 +63,12 @@ impl Engine {
         let (intake, world) = (self.intake.lock(), self.world.read());
         let (ledger, now) = (world.state.ledger.clone(), world.state.now(at));
         let (users, rankers) = (world.model.society.nodes.clone(), world.model.rankers.clone());
-        let communities = (0..users.len() as u32)
-            .map(|node| world.model.society.structure.community(node))
-            .collect();
+        let communities = (0..users.len() as u32).map(|node| world.model.society.structure.community(node)).collect();
         drop((world, intake));
-        let horizon = self.settings.retain.map_or(0, |retain| {
-            Duration::from_secs(now.into()).saturating_sub(retain).as_secs() as Moment
-        });
+        let horizon = self
+            .settings
+            .retain
+            .map_or(0, |retain| Duration::from_secs(now.into()).saturating_sub(retain).as_secs() as Moment);
         Start {
             members: ledger.user_names.renumber(&users).0,
             communities,
@@ -82,8 +81,7 @@ impl Engine {
     fn build(&self, at: Option<Time>, train: bool) -> Result<Status> {
         let _one_at_a_time = self.rebuilding.lock();
         // Threads of its own keep a rebuild's work out of the way of whatever else uses the shared ones.
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build()?;
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build()?;
         let mut world = threads.install(|| self.build_world(self.start(at), train))?;
         if world.state.ledger.needs_erasing {
             self.erase(&world.state.ledger)?;
@@ -106,38 +104,28 @@ impl Engine {
             ledger.cards().map(|(id, card)| (id, card.public)).partition(|&(_, public)| public);
         let mut state = State::unindexed(ledger);
         if train {
-            let plan = Plan {
-                trials: if self.generator.is_some() { TRIALS } else { [0, 0] },
-                ..Plan::REBUILD
-            };
+            let plan = Plan { trials: if self.generator.is_some() { TRIALS } else { [0, 0] }, ..Plan::REBUILD };
             let lessons = replay(&mut state, &*self.log, &self.settings, plan, now)?;
             rankers = Rankers::learn(&lessons, self.generator.as_deref(), self.settings.seed)?;
         } else {
             state.reindex(Change::Add, public.into_iter().map(|(id, _)| id));
         }
-        let previous =
-            |user| communities[members.get(state.ledger.user_names.name(user))?.0 as usize];
+        let previous = |user| communities[members.get(state.ledger.user_names.name(user))?.0 as usize];
         let society = Society::fit(&state, &self.settings, time(Moment::MAX), previous);
         let shortlist = Shortlist::of(&state.index, now);
         // Only now, so that nothing above can have seen them.
         state.reindex(Change::Add, hidden.into_iter().map(|(id, _)| id));
         let settings = crate::Settings { train, ..self.settings.clone() };
-        Ok(World {
-            state,
-            model: Model { built: Some((now, settings)), society, shortlist, rankers },
-            changes: 0,
-        })
+        Ok(World { state, model: Model { built: Some((now, settings)), society, shortlist, rankers }, changes: 0 })
     }
 
     /// Rewrites the log without what `ledger` no longer holds.
     fn erase(&self, ledger: &Ledger) -> Result<()> {
         Ok(self.log.rewrite(ledger.position, &mut |position, entry| {
             let kept =
-                std::mem::take(&mut entry.events).into_iter().filter_map(|event| {
-                    match ledger.fate(position, event) {
-                        Fate::Survives(event) | Fate::Guards(event) => Some(event),
-                        Fate::Spent => None,
-                    }
+                std::mem::take(&mut entry.events).into_iter().filter_map(|event| match ledger.fate(position, event) {
+                    Fate::Survives(event) | Fate::Guards(event) => Some(event),
+                    Fate::Spent => None,
                 });
             entry.events = kept.collect();
             entry.cursor.take_if(|cursor| ledger.cursors.get(&cursor.feed) != Some(&cursor.value));

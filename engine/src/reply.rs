@@ -272,19 +272,7 @@ replies! {
 }
 
 impl RankedTag {
-    pub(crate) fn new(
-        tag: &str,
-        score: f32,
-        sources: impl Iterator<Item = Source>,
-        reasons: Vec<Reason>,
-    ) -> Self {
-        Self {
-            tag: tag.to_owned(),
-            score,
-            sources: sources.collect(),
-            reasons,
-            usage: None,
-            history: None,
-        }
+    pub(crate) fn new(tag: &str, score: f32, sources: impl Iterator<Item = Source>, reasons: Vec<Reason>) -> Self {
+        Self { tag: tag.to_owned(), score, sources: sources.collect(), reasons, usage: None, history: None }
     }
 }

@@ -21,13 +21,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            periods: 5,
-            topics: tagweave_graph::Settings::default().topics,
-            seed: 0,
-            train: true,
-            retain: None,
-        }
+        Self { periods: 5, topics: tagweave_graph::Settings::default().topics, seed: 0, train: true, retain: None }
     }
 }
 

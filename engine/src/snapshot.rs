@@ -12,12 +12,8 @@ use crate::learn::Rankers;
 const LAYOUT: u32 = 1;
 
 fn header() -> Vec<u8> {
-    format!(
-        "tagweave {} layout {LAYOUT} rankers {:016x}\n",
-        env!("CARGO_PKG_VERSION"),
-        Rankers::fingerprint()
-    )
-    .into_bytes()
+    format!("tagweave {} layout {LAYOUT} rankers {:016x}\n", env!("CARGO_PKG_VERSION"), Rankers::fingerprint())
+        .into_bytes()
 }
 
 pub fn save(log: &dyn Log, world: &World) -> Result<()> {
@@ -40,9 +36,7 @@ pub fn load(log: &dyn Log) -> Result<Option<World>> {
     let end = log.end()?;
     let world = world.filter(|world| world.state.ledger.position <= end);
     if world.is_none() {
-        tracing::info!(
-            "the snapshot does not fit this version or this log, so the log is replayed"
-        );
+        tracing::info!("the snapshot does not fit this version or this log, so the log is replayed");
     }
     Ok(world)
 }

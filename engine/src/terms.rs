@@ -11,8 +11,7 @@ const SLOT_JOINT: char = '\u{1f}';
 /// The stem of a word, unless it is a stop word.
 pub fn word_term(word: &str, language: Language) -> Option<String> {
     let folded = tag_key(word);
-    (!folded.is_empty() && !is_stop_word(&folded, language))
-        .then(|| stem(&folded, language).into_owned())
+    (!folded.is_empty() && !is_stop_word(&folded, language)).then(|| stem(&folded, language).into_owned())
 }
 
 /// The term for a token that is neither a word nor a hashtag. Plain punctuation has none.
@@ -21,9 +20,7 @@ pub fn sign_term(token: &Token) -> Option<String> {
         TokenKind::Mention => Some(format!("@{}", tag_key(token.text))),
         TokenKind::Cashtag => Some(tag_key(token.text)),
         TokenKind::Url => Some(token.text.to_owned()),
-        TokenKind::Symbol => {
-            token.text.chars().any(|c| c >= '\u{2190}').then(|| token.text.to_owned())
-        }
+        TokenKind::Symbol => token.text.chars().any(|c| c >= '\u{2190}').then(|| token.text.to_owned()),
         TokenKind::Word | TokenKind::Hashtag => None,
     }
 }
@@ -53,8 +50,7 @@ pub fn pieces(spelling: &str) -> impl Iterator<Item = &str> {
             let mut end = rest.len();
             while let Some((at, letter)) = letters.next() {
                 let starts_word = letter.is_uppercase()
-                    && (!previous.is_uppercase()
-                        || letters.peek().is_some_and(|(_, next)| next.is_lowercase()));
+                    && (!previous.is_uppercase() || letters.peek().is_some_and(|(_, next)| next.is_lowercase()));
                 if starts_word || letter.is_numeric() != previous.is_numeric() {
                     end = at;
                     break;

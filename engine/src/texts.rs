@@ -23,10 +23,7 @@ pub fn latest_posts(ask: &Ask) -> Wanted {
         .own_posts()
         .take(SEARCHED)
         .filter(|(_, card)| !card.repost && !ask.ledger.words_of(card.content).is_empty());
-    written
-        .filter_map(|(post, _)| Some((post, ask.ledger.whereabouts(post)?)))
-        .take(LATEST_POSTS)
-        .collect()
+    written.filter_map(|(post, _)| Some((post, ask.ledger.whereabouts(post)?))).take(LATEST_POSTS).collect()
 }
 
 /// Reads each entry once. A post that has been erased meanwhile is left out.

@@ -16,8 +16,7 @@ pub trait TagWriter: Send + Sync {
 
 /// One list from those of several texts: everyone's first tag, then everyone's second, each tag once.
 pub fn merged(lists: Vec<Vec<String>>) -> Vec<String> {
-    let mut placed: Vec<_> =
-        lists.into_iter().flat_map(|tags| tags.into_iter().enumerate()).collect();
+    let mut placed: Vec<_> = lists.into_iter().flat_map(|tags| tags.into_iter().enumerate()).collect();
     placed.sort_by_key(|(place, _)| *place);
     let mut seen = FxHashSet::default();
     placed.into_iter().map(|(_, tag)| tag).filter(|tag| seen.insert(tag_key(tag))).collect()

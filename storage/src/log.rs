@@ -69,19 +69,12 @@ pub trait Log: Send + Sync {
     /// Positions and [`end`](Self::end) stay as they are, and appends and reads go on. No old
     /// bytes remain, so **the snapshot is deleted too**: save a new one afterwards. `edit` must
     /// not itself rewrite the log or save a snapshot.
-    fn rewrite(
-        &self,
-        through: Position,
-        edit: &mut dyn FnMut(Position, &mut Entry),
-    ) -> Result<(), Error>;
+    fn rewrite(&self, through: Position, edit: &mut dyn FnMut(Position, &mut Entry)) -> Result<(), Error>;
 
     /// Replaces the snapshot with what `write` writes, or keeps the old one if that fails.
     ///
     /// The writer is buffered. The call waits for a rewrite that is under way.
-    fn save_snapshot(
-        &self,
-        write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), Error>;
+    fn save_snapshot(&self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<(), Error>;
 
     /// The snapshot, verified, or `None` if it is missing, damaged or from another log.
     fn load_snapshot(&self) -> Result<Option<Snapshot>, Error>;

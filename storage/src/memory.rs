@@ -63,11 +63,7 @@ impl Log for MemoryLog {
         Ok(())
     }
 
-    fn rewrite(
-        &self,
-        through: Position,
-        edit: &mut dyn FnMut(Position, &mut Entry),
-    ) -> Result<(), Error> {
+    fn rewrite(&self, through: Position, edit: &mut dyn FnMut(Position, &mut Entry)) -> Result<(), Error> {
         let _alone = self.rewriting.lock();
         let mut edited = Vec::new();
         for (position, bytes) in self.share(1..=through) {
@@ -80,10 +76,7 @@ impl Log for MemoryLog {
         Ok(())
     }
 
-    fn save_snapshot(
-        &self,
-        _write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), Error> {
+    fn save_snapshot(&self, _write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
         Ok(())
     }
 

@@ -133,12 +133,7 @@ impl Index {
         let Some(around) = user.change_use(change, tag, post, card) else { return };
         let last_hour = |history: &TagHistory| history.hours.last().map(|bucket| bucket.at);
         let before = last_hour(history);
-        history.change_use(
-            change,
-            Use { time: card.time, post, user: card.user },
-            card.repost,
-            &around,
-        );
+        history.change_use(change, Use { time: card.time, post, user: card.user }, card.repost, &around);
         if before != last_hour(history) {
             before.map(|hour| self.active.remove(&(hour, tag)));
             self.active.extend(last_hour(history).map(|hour| (hour, tag)));
@@ -163,17 +158,12 @@ impl Index {
 
     /// Tag uses in the quarter hours that start within `from..to`.
     pub fn volume(&self, from: Moment, to: Moment) -> u32 {
-        self.volume
-            .range(from.div_ceil(QUARTER)..to.max(from).div_ceil(QUARTER))
-            .map(|(_, uses)| uses)
-            .sum()
+        self.volume.range(from.div_ceil(QUARTER)..to.max(from).div_ceil(QUARTER)).map(|(_, uses)| uses).sum()
     }
 
     /// Tagged public posts, newest first: those in one language, or all.
     pub fn latest(&self, language: Option<Language>) -> impl Iterator<Item = (PostId, &Card)> {
-        let stream = language
-            .and_then(|language| self.by_language.get(&language))
-            .filter(|posts| !posts.is_empty());
+        let stream = language.and_then(|language| self.by_language.get(&language)).filter(|posts| !posts.is_empty());
         stream.unwrap_or(&self.stream).iter().rev().map(|&(_, id)| (id, &self.cards[id]))
     }
 

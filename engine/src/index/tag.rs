@@ -129,22 +129,12 @@ impl Series<'_> {
     }
 
     /// Head counts follow from the gaps between one person's uses, so a use replaces one gap with two.
-    fn splice(
-        &mut self,
-        change: Change,
-        time: Moment,
-        around: Neighbours,
-        heads: fn(&mut Bucket) -> &mut Heads,
-    ) {
+    fn splice(&mut self, change: Change, time: Moment, around: Neighbours, heads: fn(&mut Bucket) -> &mut Heads) {
         let Neighbours { previous, next } = around;
-        for (change, from, to) in [
-            (change.opposite(), previous, next),
-            (change, previous, Some(time)),
-            (change, Some(time), next),
-        ] {
-            if let Some(to) =
-                to.filter(|to| from.is_none_or(|from| from / self.width != to / self.width))
-            {
+        for (change, from, to) in
+            [(change.opposite(), previous, next), (change, previous, Some(time)), (change, Some(time), next)]
+        {
+            if let Some(to) = to.filter(|to| from.is_none_or(|from| from / self.width != to / self.width)) {
                 let heads = heads(self.bucket(to));
                 change.count(&mut heads.all);
                 if from.is_none() {

@@ -80,21 +80,16 @@ impl Examples {
 
     /// The same questions, had these sources given neither features nor candidates.
     pub fn without(&self, sources: &[Source]) -> Self {
-        let kept: Vec<usize> = (0..self.columns.len())
-            .filter(|&at| !sources.contains(&self.columns[at].source))
-            .collect();
-        let mut left = Self {
-            columns: kept.iter().map(|&at| self.columns[at].clone()).collect(),
-            ..Self::new(self.task)
-        };
+        let kept: Vec<usize> =
+            (0..self.columns.len()).filter(|&at| !sources.contains(&self.columns[at].source)).collect();
+        let mut left =
+            Self { columns: kept.iter().map(|&at| self.columns[at].clone()).collect(), ..Self::new(self.task) };
         for rows in self.questions() {
             let stays = |&row: &usize| {
-                self.task == Task::Forecast
-                    || self.proposers[row].iter().any(|source| !sources.contains(&source))
+                self.task == Task::Forecast || self.proposers[row].iter().any(|source| !sources.contains(&source))
             };
             for row in rows.filter(stays) {
-                left.values
-                    .extend(kept.iter().map(|at| self.values[row * self.columns.len() + at]));
+                left.values.extend(kept.iter().map(|at| self.values[row * self.columns.len() + at]));
                 left.push_row(self.labels[row], self.offsets[row], self.proposers[row]);
             }
             left.end_question();
@@ -113,9 +108,10 @@ impl Examples {
         let mean = |sum: f64, count: usize| (sum / count.max(1) as f64) as f32;
         let questions = self.ends.len();
         if self.task == Task::Forecast {
-            let loss = margins.iter().zip(&self.labels).map(|(&margin, &label)| {
-                surprise(sigmoid(if label > 0.0 { margin } else { -margin }))
-            });
+            let loss = margins
+                .iter()
+                .zip(&self.labels)
+                .map(|(&margin, &label)| surprise(sigmoid(if label > 0.0 { margin } else { -margin })));
             let hits = best_first(0..margins.len()).zip(1..).filter(|&(label, _)| label > 0.0);
             let precisions: Vec<f64> = hits
                 .zip(1..)
@@ -139,10 +135,7 @@ impl Examples {
                 .map(|(&chance, &label)| f64::from(label) * surprise(chance))
                 .sum::<f64>();
             let found: Vec<f64> = best_first(rows).collect();
-            recall
-                .iter_mut()
-                .zip([1, 10, 30])
-                .for_each(|(sum, depth)| *sum += found.iter().take(depth).sum::<f64>());
+            recall.iter_mut().zip([1, 10, 30]).for_each(|(sum, depth)| *sum += found.iter().take(depth).sum::<f64>());
         }
         Scores {
             questions: questions as u32,

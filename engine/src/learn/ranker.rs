@@ -20,8 +20,7 @@ const SHIPPED_BYTES: [&[u8]; 3] = [
 ];
 
 static SHIPPED: LazyLock<[Trees; 3]> = LazyLock::new(|| {
-    SHIPPED_BYTES
-        .map(|bytes| bytes.to_vec().try_into().expect("the shipped rankers are checked by a test"))
+    SHIPPED_BYTES.map(|bytes| bytes.to_vec().try_into().expect("the shipped rankers are checked by a test"))
 });
 
 /// With fewer right answers than this to learn from, or to be checked on, the shipped trees serve alone.
@@ -29,8 +28,7 @@ const FEWEST_TO_TRAIN: usize = 300;
 const FEWEST_TO_CHECK: usize = 30;
 
 /// An installation's own trees only correct the shipped ones, so few and shallow ones do.
-pub const OWN: Boosting =
-    Boosting { rounds: 80, depth: 5, learning_rate: 0.08, penalty: 20.0, features: 0.4, seed: 0 };
+pub const OWN: Boosting = Boosting { rounds: 80, depth: 5, learning_rate: 0.08, penalty: 20.0, features: 0.4, seed: 0 };
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ranker {
@@ -66,16 +64,11 @@ impl Ranker {
         if answers(&training.labels) < FEWEST_TO_TRAIN {
             return Ok(ranker);
         }
-        let own =
-            Trees::fit(training, Some(&SHIPPED[ranker.task as usize]), Boosting { seed, ..OWN })?;
+        let own = Trees::fit(training, Some(&SHIPPED[ranker.task as usize]), Boosting { seed, ..OWN })?;
         let trained = Self { own: Some(own), ..ranker.clone() };
         let scores = held_out.score(&trained.margins(&held_out.values)?);
         tracing::debug!(task = ?ranker.task, ?shipped, trained = ?scores, "checked on the held-out days");
-        Ok(if scores.loss <= shipped.loss {
-            Self { held_out: Some(scores), ..trained }
-        } else {
-            ranker
-        })
+        Ok(if scores.loss <= shipped.loss { Self { held_out: Some(scores), ..trained } } else { ranker })
     }
 
     pub fn status(&self) -> RankerStatus {
@@ -104,15 +97,11 @@ impl Rankers {
     }
 
     pub fn learn(lessons: &Lessons, generator: Option<&dyn TagWriter>, seed: u64) -> Result<Self> {
-        let mut rankers: Vec<Ranker> = lessons
-            .0
-            .par_iter()
-            .map(|lesson| Ranker::learn(lesson, seed))
-            .collect::<Result<_>>()?;
+        let mut rankers: Vec<Ranker> =
+            lessons.0.par_iter().map(|lesson| Ranker::learn(lesson, seed)).collect::<Result<_>>()?;
         for (ranker, lesson) in rankers.iter_mut().zip(&lessons.0) {
             if let Some(generator) = generator {
-                ranker.trust =
-                    Trust::earned(generator, lesson, &ranker.margins(&lesson.held_out.values)?);
+                ranker.trust = Trust::earned(generator, lesson, &ranker.margins(&lesson.held_out.values)?);
             }
         }
         Ok(Self(rankers))

@@ -122,24 +122,9 @@ fn without_hashtags(text: &str) -> String {
 }
 
 /// `state` must be compacted and unindexed. It ends with every public post indexed.
-pub fn replay(
-    state: &mut State,
-    log: &dyn Log,
-    settings: &Settings,
-    plan: Plan,
-    now: Moment,
-) -> Result<Lessons> {
-    let posts = state
-        .ledger
-        .cards()
-        .filter(|(_, card)| card.public)
-        .map(|(id, card)| (card.time, id))
-        .collect();
-    let lesson = |task| Lesson {
-        training: Examples::new(task),
-        held_out: Examples::new(task),
-        trials: Vec::new(),
-    };
+pub fn replay(state: &mut State, log: &dyn Log, settings: &Settings, plan: Plan, now: Moment) -> Result<Lessons> {
+    let posts = state.ledger.cards().filter(|(_, card)| card.public).map(|(id, card)| (card.time, id)).collect();
+    let lesson = |task| Lesson { training: Examples::new(task), held_out: Examples::new(task), trials: Vec::new() };
     let mut replay = Replay {
         state,
         log,
@@ -150,13 +135,9 @@ pub fn replay(
         lessons: Lessons(Task::ALL.map(lesson)),
     };
     let stops = replay.stops(now);
-    let drafts = stops
-        .iter()
-        .filter_map(|(.., stop)| if let Stop::Draft(post) = stop { Some(*post) } else { None });
-    let texts = read_texts(
-        log,
-        drafts.filter_map(|post| Some((post, replay.state.ledger.whereabouts(post)?))).collect(),
-    )?;
+    let drafts = stops.iter().filter_map(|(.., stop)| if let Stop::Draft(post) = stop { Some(*post) } else { None });
+    let texts =
+        read_texts(log, drafts.filter_map(|post| Some((post, replay.state.ledger.whereabouts(post)?))).collect())?;
     let mut fitted: Option<Moment> = None;
     for (count, (at, held_out, stop)) in stops.into_iter().enumerate() {
         replay.index_before((at, if let Stop::Draft(post) = stop { post } else { PostId(0) }));
@@ -168,9 +149,7 @@ pub fn replay(
         match stop {
             Stop::Day(users) => replay.ask_users(at, users, held_out, seed)?,
             Stop::Hour(rows) => replay.ask_tags(at, rows, held_out, seed),
-            Stop::Draft(post) => {
-                replay.ask_draft(post, texts.get(&post).map_or("", String::as_str), held_out, seed)
-            }
+            Stop::Draft(post) => replay.ask_draft(post, texts.get(&post).map_or("", String::as_str), held_out, seed),
         }
     }
     replay.index_before((Moment::MAX, PostId(0)));
@@ -180,8 +159,7 @@ pub fn replay(
 impl Replay<'_> {
     fn index_before(&mut self, end: (Moment, PostId)) {
         let count = self.posts[self.indexed..].partition_point(|&post| post < end);
-        self.state
-            .reindex(Change::Add, self.posts[self.indexed..][..count].iter().map(|&(_, id)| id));
+        self.state.reindex(Change::Add, self.posts[self.indexed..][..count].iter().map(|&(_, id)| id));
         self.indexed += count;
     }
 
@@ -208,9 +186,8 @@ impl Replay<'_> {
         // A week's answers must all be in by the end, and the training weeks must end before a held-out one starts.
         let last_held_out = end.saturating_sub(WEEK);
         let first_held_out = last_held_out.saturating_sub((end - split).saturating_sub(3 * DAY));
-        let days: Vec<Moment> = (1..)
-            .map_while(|back| end.checked_sub(back * DAY).filter(|&day| day >= start))
-            .collect();
+        let days: Vec<Moment> =
+            (1..).map_while(|back| end.checked_sub(back * DAY).filter(|&day| day >= start)).collect();
         let kind = |day: Moment| {
             (day + WEEK <= first_held_out)
                 .then_some(false)
@@ -228,25 +205,14 @@ impl Replay<'_> {
         for (held_out, from, to, budget) in
             [(false, start, split, self.plan.training), (true, split, end, self.plan.held_out)]
         {
-            let hours: Vec<Moment> =
-                (from.div_ceil(HOUR)..to / HOUR).map(|hour| hour * HOUR).collect();
+            let hours: Vec<Moment> = (from.div_ceil(HOUR)..to / HOUR).map(|hour| hour * HOUR).collect();
             let rows = budget[Task::Forecast as usize].div_ceil(hours.len().max(1));
+            stops.extend(hours.into_iter().filter(|_| rows > 0).map(|hour| (hour, held_out, Stop::Hour(rows))));
+            let is_draft = |card: &Card| !card.repost && (1..=MOST_TAGS).contains(&card.content.tag_count());
+            let drafts: Vec<_> =
+                self.cards(from, to).filter(|(_, card)| is_draft(card)).map(|(id, card)| (card.time, id)).collect();
             stops.extend(
-                hours
-                    .into_iter()
-                    .filter(|_| rows > 0)
-                    .map(|hour| (hour, held_out, Stop::Hour(rows))),
-            );
-            let is_draft =
-                |card: &Card| !card.repost && (1..=MOST_TAGS).contains(&card.content.tag_count());
-            let drafts: Vec<_> = self
-                .cards(from, to)
-                .filter(|(_, card)| is_draft(card))
-                .map(|(id, card)| (card.time, id))
-                .collect();
-            stops.extend(
-                spread(drafts, budget[Task::Suggest as usize])
-                    .map(|(time, id)| (time, held_out, Stop::Draft(id))),
+                spread(drafts, budget[Task::Suggest as usize]).map(|(time, id)| (time, held_out, Stop::Draft(id))),
             );
         }
         stops.sort_by_key(|(at, _, stop)| (*at, matches!(stop, Stop::Draft(_))));
@@ -288,13 +254,10 @@ impl Replay<'_> {
     fn ask_draft(&mut self, post: PostId, text: &str, held_out: bool, seed: u64) {
         let Some(card) = self.state.ledger.card(post) else { return };
         let draft = without_hashtags(text);
-        let right =
-            self.state.ledger.tags_of(card.content).iter().map(|written| written.tag).collect();
-        let ask = Ask::past(self.state, &self.model, Some(card.user), card.time)
-            .wanting(Goal::AnyTags, Some(&draft));
+        let right = self.state.ledger.tags_of(card.content).iter().map(|written| written.tag).collect();
+        let ask = Ask::past(self.state, &self.model, Some(card.user), card.time).wanting(Goal::AnyTags, Some(&draft));
         let asked = Asked::of(&ask, right, held_out, seed);
-        let texts =
-            self.wants_trial(Task::Suggest, held_out).then_some(draft).into_iter().collect();
+        let texts = self.wants_trial(Task::Suggest, held_out).then_some(draft).into_iter().collect();
         self.record(asked, held_out, texts, None);
     }
 
@@ -302,27 +265,16 @@ impl Replay<'_> {
         let (lesson, wanted) = (&self.lessons.0[task as usize], self.plan.trials[task as usize]);
         held_out
             && lesson.trials.len() < wanted
-            && lesson.trials.len() * self.plan.held_out[task as usize]
-                <= lesson.held_out.ends.len() * wanted
+            && lesson.trials.len() * self.plan.held_out[task as usize] <= lesson.held_out.ends.len() * wanted
     }
 
     /// `unused_by` is the user whose own tags are not wanted.
-    fn record(
-        &mut self,
-        asked: Asked,
-        held_out: bool,
-        texts: Vec<String>,
-        unused_by: Option<UserId>,
-    ) {
+    fn record(&mut self, asked: Asked, held_out: bool, texts: Vec<String>, unused_by: Option<UserId>) {
         let lesson = &mut self.lessons.0[asked.examples.task as usize];
         if !texts.is_empty() {
-            let names = |tags: &[TagId]| {
-                tags.iter().map(|&tag| self.state.ledger.tags.name(tag).to_owned()).collect()
-            };
-            let used: Vec<_> = unused_by
-                .into_iter()
-                .flat_map(|user| self.state.index.users[user].used_tags())
-                .collect();
+            let names = |tags: &[TagId]| tags.iter().map(|&tag| self.state.ledger.tags.name(tag).to_owned()).collect();
+            let used: Vec<_> =
+                unused_by.into_iter().flat_map(|user| self.state.index.users[user].used_tags()).collect();
             let question = lesson.held_out.ends.len();
             lesson.trials.push(Trial {
                 question,
@@ -351,18 +303,13 @@ impl Replay<'_> {
             let last_hour = ask.index.tags[tag].uses_since(at.saturating_sub(HOUR)).len() as u32;
             (tag, grows(last_hour, coming.get(&tag).copied().unwrap_or(0)))
         });
-        let mut tags: Vec<_> =
-            labelled.filter(|&(_, grows)| grows || random.random::<f32>() < kept).collect();
+        let mut tags: Vec<_> = labelled.filter(|&(_, grows)| grows || random.random::<f32>() < kept).collect();
         rand::seq::SliceRandom::shuffle(&mut tags[..], &mut random);
         tags.truncate(count);
 
         let (mut outlook, mut examples) = (Outlook::new(&ask), Examples::new(Task::Forecast));
-        tags.iter().for_each(|&(_, grows)| {
-            examples.push_row(grows.into(), -kept.ln(), Sources::default())
-        });
-        describe_all(&mut examples, tags.iter().map(|&(tag, _)| tag), |tag, rows| {
-            outlook.describe(tag, rows)
-        });
+        tags.iter().for_each(|&(_, grows)| examples.push_row(grows.into(), -kept.ln(), Sources::default()));
+        describe_all(&mut examples, tags.iter().map(|&(tag, _)| tag), |tag, rows| outlook.describe(tag, rows));
         let lesson = &mut self.lessons.0[Task::Forecast as usize];
         if held_out { &mut lesson.held_out } else { &mut lesson.training }.append(&examples);
     }
@@ -397,8 +344,7 @@ impl Asked {
         right.sort_unstable();
         right.dedup();
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let (mut examples, mut kept) =
-            (Examples::new(ask.either(Task::Discover, Task::Suggest)), Vec::new());
+        let (mut examples, mut kept) = (Examples::new(ask.either(Task::Discover, Task::Suggest)), Vec::new());
         Candidates::gather(ask, |candidates| {
             let is_right = |tag: TagId| right.binary_search(&tag).is_ok();
             // With no right candidate there is nothing to learn, though a held-out question still counts as missed.
@@ -420,9 +366,7 @@ impl Asked {
                     kept.push(candidate.tag);
                 }
             }
-            describe_all(&mut examples, kept.iter().copied(), |tag, rows| {
-                candidates.describe(tag, rows)
-            });
+            describe_all(&mut examples, kept.iter().copied(), |tag, rows| candidates.describe(tag, rows));
         });
         Self { examples, candidates: kept, right }
     }

@@ -7,8 +7,7 @@ use super::{Boosting, Examples, Scores, Trees};
 use crate::error::Result;
 use crate::features::Source;
 
-const SHIPPED: Boosting =
-    Boosting { rounds: 400, depth: 6, learning_rate: 0.1, penalty: 10.0, features: 0.4, seed: 0 };
+const SHIPPED: Boosting = Boosting { rounds: 400, depth: 6, learning_rate: 0.1, penalty: 10.0, features: 0.4, seed: 0 };
 
 /// Fewer, bolder trees, since an ablation fits them once for every source.
 const ABLATED: Boosting = Boosting { rounds: 150, depth: 5, learning_rate: 0.2, ..SHIPPED };
@@ -36,26 +35,18 @@ pub fn ablate(lesson: &Lesson, seed: u64) -> Result<Vec<Ablation>> {
     if lesson.training.labels.is_empty() || lesson.held_out.labels.is_empty() {
         return Ok(Vec::new());
     }
-    let gives =
-        |source: &Source| lesson.training.columns.iter().any(|column| column.source == *source);
-    let graph: Vec<_> = [Source::Network, Source::Community, Source::SimilarUsers]
-        .into_iter()
-        .filter(gives)
-        .collect();
-    let choices = [Vec::new()]
-        .into_iter()
-        .chain(Source::ALL.into_iter().filter(gives).map(|source| vec![source]))
-        .chain([graph]);
+    let gives = |source: &Source| lesson.training.columns.iter().any(|column| column.source == *source);
+    let graph: Vec<_> = [Source::Network, Source::Community, Source::SimilarUsers].into_iter().filter(gives).collect();
+    let choices =
+        [Vec::new()].into_iter().chain(Source::ALL.into_iter().filter(gives).map(|source| vec![source])).chain([graph]);
     choices
         .map(|without| {
-            let (training, held_out) =
-                (lesson.training.without(&without), lesson.held_out.without(&without));
+            let (training, held_out) = (lesson.training.without(&without), lesson.held_out.without(&without));
             let trees = (!training.labels.is_empty())
                 .then(|| Trees::fit(&training, None, Boosting { seed, ..ABLATED }))
                 .transpose()?;
-            let margins = trees.map_or(Ok(vec![0.0; held_out.labels.len()]), |trees| {
-                trees.margins(&held_out.values)
-            })?;
+            let margins =
+                trees.map_or(Ok(vec![0.0; held_out.labels.len()]), |trees| trees.margins(&held_out.values))?;
             Ok(Ablation { without, scores: held_out.score(&margins) })
         })
         .collect()

@@ -78,8 +78,7 @@ impl Trees {
         if let Some(base) = base {
             base.add_margins(&examples.values, &mut start)?;
         }
-        let matrix =
-            DMatrix::from_dense(&examples.values, examples.labels.len(), examples.columns.len())?;
+        let matrix = DMatrix::from_dense(&examples.values, examples.labels.len(), examples.columns.len())?;
         let matrix = matrix.with_labels(&examples.labels)?.with_base_margin(&start)?;
         let parameters = TrainingParams::builder()
             .objective(Objective::Custom(std::sync::Arc::new(loss(examples))))

@@ -55,11 +55,7 @@ impl Trust {
             let mass: f32 = lesson.held_out.labels[rows.clone()].iter().sum();
             let mut chances = margins[rows].to_vec();
             softmax(&mut chances);
-            for key in merged(written)
-                .iter()
-                .map(|tag| tag_key(tag))
-                .filter(|key| !trial.used.contains(key))
-            {
+            for key in merged(written).iter().map(|tag| tag_key(tag)).filter(|key| !trial.used.contains(key)) {
                 let hit = f32::from(trial.right.contains(&key)) / trial.right.len() as f32;
                 match trial.candidates.iter().position(|candidate| *candidate == key) {
                     Some(row) => (hits, expected) = (hits + hit, expected + mass * chances[row]),

@@ -1,8 +1,6 @@
 //! Decides what of an incoming event may reach the log.
 
-use tagweave_events::{
-    Account, DeletePost, Event, Link, Post, Profile, Standing, Time, Visibility,
-};
+use tagweave_events::{Account, DeletePost, Event, Link, Post, Profile, Standing, Time, Visibility};
 
 use super::latest::{Latest, Switch};
 use super::post::{Slot, Version};
@@ -30,8 +28,7 @@ impl Ledger {
     pub fn sanitise(&self, event: Event) -> Event {
         let Event::Post(mut post) = event else { return event };
         let original = post.repost_of_post.as_deref().and_then(|id| self.post_names.get(id));
-        let orphaned = original
-            .is_some_and(|id| !matches!(self.posts[id], Slot::Unseen) && self.card(id).is_none());
+        let orphaned = original.is_some_and(|id| !matches!(self.posts[id], Slot::Unseen) && self.card(id).is_none());
         let authors = [Some(&post.user), post.repost_of_user.as_ref()];
         if post.visibility == Visibility::Direct
             || orphaned
@@ -39,8 +36,7 @@ impl Ledger {
         {
             return tombstone(&post);
         }
-        let of_closed =
-            original.and_then(|id| self.stored(id)).is_some_and(|original| !self.is_open(original));
+        let of_closed = original.and_then(|id| self.stored(id)).is_some_and(|original| !self.is_open(original));
         if post.visibility != Visibility::Public || of_closed {
             strip(&mut post);
         }
@@ -71,29 +67,18 @@ impl Ledger {
                     || user.suspended.yields_to(*time, &Some(*standing == Standing::Suspended))
             }),
             Event::Dismiss(dismiss) => about(&dismiss.user, &|user| {
-                flips(
-                    self.tag(&dismiss.tag).and_then(|tag| user.dismissed.get(tag)),
-                    dismiss.time,
-                    dismiss.active,
-                )
+                flips(self.tag(&dismiss.tag).and_then(|tag| user.dismissed.get(tag)), dismiss.time, dismiss.active)
             }),
-            Event::Ban(ban) => {
-                flips(self.tag(&ban.tag).and_then(|tag| self.bans.get(tag)), ban.time, ban.active)
-            }
+            Event::Ban(ban) => flips(self.tag(&ban.tag).and_then(|tag| self.bans.get(tag)), ban.time, ban.active),
         }
     }
 
     fn link_is_news(&self, link: &Link) -> bool {
-        if [Some(&link.user), link.target.as_ref()]
-            .into_iter()
-            .flatten()
-            .any(|name| self.is_deleted(name))
-        {
+        if [Some(&link.user), link.target.as_ref()].into_iter().flatten().any(|name| self.is_deleted(name)) {
             return false;
         }
         let Some(user) = self.user_names.get(&link.user) else { return true };
-        let edge =
-            |name: &String| self.users[user].links(link.relation).get(self.user_names.get(name)?);
+        let edge = |name: &String| self.users[user].links(link.relation).get(self.user_names.get(name)?);
         let adds_to_id = |id: &String| {
             self.named_links.get(&(user, link.relation, id.as_str().into())).is_none_or(|named| {
                 let undoes = !link.active && (named.undone.is_none() || link.time > named.undone);
@@ -101,10 +86,7 @@ impl Ledger {
             })
         };
         link.id.as_ref().is_some_and(adds_to_id)
-            || link
-                .target
-                .as_ref()
-                .is_some_and(|target| flips(edge(target), link.time, link.active))
+            || link.target.as_ref().is_some_and(|target| flips(edge(target), link.time, link.active))
     }
 }
 

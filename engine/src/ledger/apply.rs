@@ -1,8 +1,6 @@
 //! Folds events from the log into the ledger.
 
-use tagweave_events::{
-    Account, Event, Language, Link, Post, Profile, Relation, Standing, Time, tag_key,
-};
+use tagweave_events::{Account, Event, Language, Link, Post, Profile, Relation, Standing, Time, tag_key};
 use tagweave_storage::{Cursor, Entry, Position};
 
 use super::post::{Slot, Stored, Version};
@@ -87,11 +85,7 @@ impl Ledger {
     }
 
     fn apply_post(&mut self, position: Position, post: &Post, with_words: bool) {
-        let original = post
-            .repost_of_post
-            .as_deref()
-            .filter(|&id| id != post.id)
-            .map(|id| self.intern_post(id));
+        let original = post.repost_of_post.as_deref().filter(|&id| id != post.id).map(|id| self.intern_post(id));
         let (id, version) = (self.intern_post(&post.id), Version::of(post));
         if !matches!(self.posts[id], Slot::Unseen) {
             self.needs_erasing = true;
@@ -149,14 +143,7 @@ impl Ledger {
         }
     }
 
-    fn set_link(
-        &mut self,
-        user: UserId,
-        relation: Relation,
-        target: UserId,
-        time: Time,
-        active: bool,
-    ) {
+    fn set_link(&mut self, user: UserId, relation: Relation, target: UserId, time: Time, active: bool) {
         match relation {
             Relation::Follow => {
                 if self.users[user].follows.set(target, time, active.into()) {
@@ -171,9 +158,7 @@ impl Ledger {
         let Some(id) = self.living_user(&profile.user) else { return };
         self.forget_handle(id);
         let user = &mut self.users[id];
-        for (field, value) in
-            [(&mut user.handle, &profile.handle), (&mut user.location, &profile.location)]
-        {
+        for (field, value) in [(&mut user.handle, &profile.handle), (&mut user.location, &profile.location)] {
             if let Some(value) = value {
                 self.needs_erasing |= field.value.as_deref().is_some_and(|old| old != value);
                 field.set(time, Some(value.as_str().into()));

@@ -29,22 +29,19 @@ fn renumbered<I: Id>(ids: &Table<I, Option<I>>, old: I) -> I {
 impl Ledger {
     /// The copy, without the posts before `horizon`.
     pub fn compacted(&self, horizon: Moment) -> Self {
-        let slots: Table<PostId, Slot> =
-            self.posts.iter().map(|(id, _)| self.surviving_slot(id, horizon)).collect();
+        let slots: Table<PostId, Slot> = self.posts.iter().map(|(id, _)| self.surviving_slot(id, horizon)).collect();
         let marks = self.mark(&slots);
         let user_order = self.user_names.alphabetical(&marks.users);
         let (user_names, users) = self.user_names.renumber(&user_order);
         let (tag_names, tags) = self.tags.renumber(&self.tags.alphabetical(&marks.tags));
-        let (spelling_names, spellings) =
-            self.spellings.renumber(&self.spellings.alphabetical(&marks.spellings));
+        let (spelling_names, spellings) = self.spellings.renumber(&self.spellings.alphabetical(&marks.spellings));
         let (term_names, terms) = self.terms.renumber(&self.terms.alphabetical(&marks.terms));
         let post_order = self.post_order(&slots, &marks);
         let (post_names, posts) = self.post_names.renumber(&post_order);
 
         let living = |user: UserId| users[user].filter(|_| !self.users[user].deleted);
-        let expired = |(id, slot): (PostId, &Slot)| {
-            matches!(slot, Slot::Unseen) && !matches!(self.posts[id], Slot::Unseen)
-        };
+        let expired =
+            |(id, slot): (PostId, &Slot)| matches!(slot, Slot::Unseen) && !matches!(self.posts[id], Slot::Unseen);
         let mut new = Self {
             position: self.position,
             horizon,
@@ -54,8 +51,7 @@ impl Ledger {
             users: user_order.iter().map(|&id| self.users[id].renumbered(living, &tags)).collect(),
             named_links: (self.named_links.iter())
                 .filter_map(|((user, relation, id), named)| {
-                    let named =
-                        NamedLink { target: named.target.and_then(living), undone: named.undone };
+                    let named = NamedLink { target: named.target.and_then(living), undone: named.undone };
                     Some(((living(*user)?, *relation, id.clone()), named))
                 })
                 .collect(),
@@ -82,13 +78,9 @@ impl Ledger {
                 written,
                 self.all_terms_of(post.content).map(|term| renumbered(&terms, term)),
             );
-            let (user, source) =
-                (renumbered(&users, post.user), post.source.map(|user| renumbered(&users, user)));
+            let (user, source) = (renumbered(&users, post.user), post.source.map(|user| renumbered(&users, user)));
             let original = post.original.map(|id| renumbered(&posts, id));
-            new.store(
-                PostId::new(index),
-                Stored { user, source, original, content, ..post.clone() },
-            );
+            new.store(PostId::new(index), Stored { user, source, original, content, ..post.clone() });
         }
         new
     }
@@ -100,12 +92,9 @@ impl Ledger {
             Slot::Live(post) if post.time < horizon => Slot::Unseen,
             Slot::Live(post) if self.card(id).is_none() => Slot::Deleted(post.time),
             // A repost expires with its original, which alone says who may see it.
-            Slot::Live(post) if self.chain(post).any(|link| link.time < horizon) => {
-                Slot::Deleted(post.time)
-            }
+            Slot::Live(post) if self.chain(post).any(|link| link.time < horizon) => Slot::Deleted(post.time),
             Slot::Live(post) => {
-                let content: Content =
-                    if self.is_open(post) { post.content } else { post.content.tags_only() };
+                let content: Content = if self.is_open(post) { post.content } else { post.content.tags_only() };
                 Slot::Live(Stored { content, ..post.clone() })
             }
         }
@@ -121,10 +110,7 @@ impl Ledger {
         };
         for (_, slot) in slots.iter() {
             let Slot::Live(post) = slot else { continue };
-            [Some(post.user), post.source]
-                .into_iter()
-                .flatten()
-                .for_each(|user| marks.users[user] = true);
+            [Some(post.user), post.source].into_iter().flatten().for_each(|user| marks.users[user] = true);
             post.original.into_iter().for_each(|id| marks.originals[id] = true);
             self.all_terms_of(post.content).for_each(|term| marks.terms[term] = true);
             for written in self.tags_of(post.content) {
@@ -133,10 +119,7 @@ impl Ledger {
         }
         for (id, user) in self.users.iter() {
             marks.users[id] |= user.has_facts();
-            user.follows
-                .keys()
-                .chain(user.blocks.keys())
-                .for_each(|target| marks.users[target] = true);
+            user.follows.keys().chain(user.blocks.keys()).for_each(|target| marks.users[target] = true);
             user.dismissed.keys().for_each(|tag| marks.tags[tag] = true);
         }
         self.named_links.keys().for_each(|(user, ..)| marks.users[*user] = true);
@@ -161,12 +144,8 @@ impl Ledger {
 
 impl User {
     pub fn has_facts(&self) -> bool {
-        let flags = [
-            self.suspended.value.is_some(),
-            self.opt_out.value.is_some(),
-            self.age.value.is_some(),
-            self.deleted,
-        ];
+        let flags =
+            [self.suspended.value.is_some(), self.opt_out.value.is_some(), self.age.value.is_some(), self.deleted];
         flags.contains(&true)
             || self.handle.value.is_some()
             || self.location.value.is_some()
@@ -174,11 +153,7 @@ impl User {
             || self.dismissed.keys().next().is_some()
     }
 
-    fn renumbered(
-        &self,
-        living: impl Fn(UserId) -> Option<UserId> + Copy,
-        tags: &Table<TagId, Option<TagId>>,
-    ) -> Self {
+    fn renumbered(&self, living: impl Fn(UserId) -> Option<UserId> + Copy, tags: &Table<TagId, Option<TagId>>) -> Self {
         Self {
             deleted: self.deleted,
             suspended: self.suspended.clone(),

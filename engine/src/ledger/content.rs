@@ -64,12 +64,7 @@ impl Clone for StemMemo {
 }
 
 impl StemMemo {
-    fn term(
-        &mut self,
-        word: &str,
-        language: Language,
-        terms: &mut Names<TermId>,
-    ) -> Option<TermId> {
+    fn term(&mut self, word: &str, language: Language, terms: &mut Names<TermId>) -> Option<TermId> {
         let known = self.0.entry(language).or_default();
         known.get(word).copied().unwrap_or_else(|| {
             if known.len() >= MAX_MEMO {
@@ -98,14 +93,8 @@ impl Contents {
         tags: impl Iterator<Item = Written>,
         terms: impl Iterator<Item = TermId>,
     ) -> Content {
-        let offset = |length: usize| {
-            u32::try_from(length).expect("memory runs out long before 32-bit offsets do")
-        };
-        let content = Content {
-            first_tag: offset(self.tags.len()),
-            first_term: offset(self.terms.len()),
-            ..shape
-        };
+        let offset = |length: usize| u32::try_from(length).expect("memory runs out long before 32-bit offsets do");
+        let content = Content { first_tag: offset(self.tags.len()), first_term: offset(self.terms.len()), ..shape };
         self.tags.extend(tags);
         self.terms.extend(terms);
         content
@@ -148,21 +137,14 @@ impl Ledger {
     pub(super) fn read_content(&mut self, post: &Post, text: &str, language: Language) -> Content {
         let spellings = post.tag_spellings();
         let tags: Vec<_> = (spellings.iter())
-            .map(|name| Written {
-                tag: self.tags.intern(&tag_key(name)),
-                spelling: self.spellings.intern(name),
-            })
+            .map(|name| Written { tag: self.tags.intern(&tag_key(name)), spelling: self.spellings.intern(name) })
             .collect();
         let tokens: Vec<Token> = tokens(text).take(MAX_TOKENS).collect();
         let (names, stems) = (&mut self.terms, &mut self.contents.stems);
 
         let mentioned: Vec<String> = match &post.mentions {
             Some(ids) => ids.iter().map(|id| format!("={id}")).collect(),
-            None => tokens
-                .iter()
-                .filter(|token| token.kind == TokenKind::Mention)
-                .filter_map(sign_term)
-                .collect(),
+            None => tokens.iter().filter(|token| token.kind == TokenKind::Mention).filter_map(sign_term).collect(),
         };
         let (mut contacts, mut terms) = (Vec::new(), Vec::new());
         let contact_count = add_new(&mut contacts, mentioned.iter().map(|term| names.intern(term)));
@@ -172,20 +154,12 @@ impl Ledger {
         });
         let words = add_new(&mut terms, words);
         // A post that is not public has no text, and keeps no terms at all.
-        let inside_tags =
-            spellings.iter().filter(|_| !tokens.is_empty()).flat_map(|name| pieces(name));
-        let pieces =
-            add_new(&mut terms, inside_tags.filter_map(|piece| stems.term(piece, language, names)));
+        let inside_tags = spellings.iter().filter(|_| !tokens.is_empty()).flat_map(|name| pieces(name));
+        let pieces = add_new(&mut terms, inside_tags.filter_map(|piece| stems.term(piece, language, names)));
         let slots = add_new(&mut terms, slots(&tokens).map(|term| names.intern(&term)));
 
-        let shape = Content {
-            tags: tags.len() as u16,
-            contacts: contact_count,
-            words,
-            pieces,
-            slots,
-            ..Content::default()
-        };
+        let shape =
+            Content { tags: tags.len() as u16, contacts: contact_count, words, pieces, slots, ..Content::default() };
         self.contents.push(shape, tags.into_iter(), contacts.into_iter().chain(terms))
     }
 }

@@ -20,9 +20,7 @@ pub enum Fate {
 impl Fate {
     fn of_switch(latest: Option<Latest<Switch>>, active: bool, event: Event) -> Self {
         match latest {
-            Some(latest) if latest.came_from(event.time(), &active.into()) => {
-                Self::standing(active, event)
-            }
+            Some(latest) if latest.came_from(event.time(), &active.into()) => Self::standing(active, event),
             _ => Self::Spent,
         }
     }
@@ -39,38 +37,29 @@ impl Ledger {
             Event::Post(post) => self.post_fate(position, post),
             Event::Link(link) => self.link_fate(link),
             Event::Profile(profile) => self.profile_fate(profile),
-            Event::DeletePost(mut deletion) => {
-                match self.post_names.get(&deletion.id).map(|id| &self.posts[id]) {
-                    Some(&Slot::Deleted(until)) => {
-                        deletion.time = Some(time(until));
-                        Fate::Guards(Event::DeletePost(deletion))
-                    }
-                    _ => Fate::Spent,
+            Event::DeletePost(mut deletion) => match self.post_names.get(&deletion.id).map(|id| &self.posts[id]) {
+                Some(&Slot::Deleted(until)) => {
+                    deletion.time = Some(time(until));
+                    Fate::Guards(Event::DeletePost(deletion))
                 }
-            }
+                _ => Fate::Spent,
+            },
             Event::Account(ref account) => {
                 let suspends = account.standing == Standing::Suspended;
-                let latest =
-                    |user: &super::User| user.suspended.came_from(account.time, &Some(suspends));
-                if account.standing == Standing::Deleted
-                    || self.user(&account.user).is_some_and(latest)
-                {
+                let latest = |user: &super::User| user.suspended.came_from(account.time, &Some(suspends));
+                if account.standing == Standing::Deleted || self.user(&account.user).is_some_and(latest) {
                     Fate::standing(suspends, event)
                 } else {
                     Fate::Spent
                 }
             }
             Event::Dismiss(ref dismiss) => {
-                let latest = self
-                    .user(&dismiss.user)
-                    .and_then(|user| user.dismissed.get(self.tag(&dismiss.tag)?));
+                let latest = self.user(&dismiss.user).and_then(|user| user.dismissed.get(self.tag(&dismiss.tag)?));
                 Fate::of_switch(latest, dismiss.active, event)
             }
-            Event::Ban(ref ban) => Fate::of_switch(
-                self.tag(&ban.tag).and_then(|tag| self.bans.get(tag)),
-                ban.active,
-                event,
-            ),
+            Event::Ban(ref ban) => {
+                Fate::of_switch(self.tag(&ban.tag).and_then(|tag| self.bans.get(tag)), ban.active, event)
+            }
         }
     }
 

@@ -102,11 +102,8 @@ impl<K: Copy + Ord> Switches<K> {
 
     /// Gives each key its new id, and drops those that have none.
     pub fn renumber(&self, new_id: impl Fn(K) -> Option<K>) -> Self {
-        let mut entries: Vec<_> = self
-            .0
-            .iter()
-            .filter_map(|&(key, value, time)| Some((new_id(key)?, value, time)))
-            .collect();
+        let mut entries: Vec<_> =
+            self.0.iter().filter_map(|&(key, value, time)| Some((new_id(key)?, value, time))).collect();
         entries.sort_unstable();
         Self(entries)
     }

@@ -107,15 +107,8 @@ impl Ledger {
         let Some(handle) = name.strip_prefix('@') else {
             return self.user_names.get(name.strip_prefix('=')?);
         };
-        let holders = self
-            .handles
-            .get(handle)
-            .into_iter()
-            .flatten()
-            .copied()
-            .filter(|&id| self.users[id].is_visible());
-        let newest =
-            holders.max_by_key(|&id| (self.users[id].handle.time, self.user_names.name(id)));
+        let holders = self.handles.get(handle).into_iter().flatten().copied().filter(|&id| self.users[id].is_visible());
+        let newest = holders.max_by_key(|&id| (self.users[id].handle.time, self.user_names.name(id)));
         newest.or_else(|| self.user_names.get(handle))
     }
 }

@@ -25,17 +25,12 @@ impl Version {
     pub fn of(post: &Post) -> Self {
         let mut hasher = DefaultHasher::new();
         post.hash(&mut hasher);
-        Self {
-            edited: post.edited.unwrap_or(Time::ALWAYS),
-            visibility: post.visibility,
-            digest: hasher.finish(),
-        }
+        Self { edited: post.edited.unwrap_or(Time::ALWAYS), visibility: post.visibility, digest: hasher.finish() }
     }
 
     /// New content with no `edited` time is an edit made on arrival.
     pub fn replaces(self, old: Self) -> bool {
-        let undated = self.edited == Time::ALWAYS
-            && (self.edited, self.visibility) == (old.edited, old.visibility);
+        let undated = self.edited == Time::ALWAYS && (self.edited, self.visibility) == (old.edited, old.visibility);
         if undated { self != old } else { self > old }
     }
 }
@@ -96,30 +91,23 @@ impl Ledger {
 
     /// The accounts whose words a post carries.
     fn authors<'a>(&'a self, post: &Stored) -> impl Iterator<Item = &'a super::User> + use<'a> {
-        [Some(post.user), post.source.filter(|_| post.repost)]
-            .into_iter()
-            .flatten()
-            .map(|user| &self.users[user])
+        [Some(post.user), post.source.filter(|_| post.repost)].into_iter().flatten().map(|user| &self.users[user])
     }
 
     /// `None` if the post is unseen or deleted, or goes with a deleted original or account.
     pub fn card(&self, id: PostId) -> Option<Card> {
         let post = self.stored(id)?;
         let Stored { user, time, content, language, followers, repost, source, .. } = *post;
-        let mut card =
-            Card { user, time, content, language, followers, repost, source, public: true };
+        let mut card = Card { user, time, content, language, followers, repost, source, public: true };
         for (depth, link) in self.chain(post).enumerate() {
-            let orphaned = link
-                .original
-                .is_some_and(|original| matches!(self.posts[original], Slot::Deleted(_)));
+            let orphaned = link.original.is_some_and(|original| matches!(self.posts[original], Slot::Deleted(_)));
             if orphaned || self.authors(link).any(|author| author.deleted) {
                 return None;
             }
-            card.public &= link.version.visibility == Visibility::Public
-                && self.authors(link).all(super::User::is_visible);
+            card.public &=
+                link.version.visibility == Visibility::Public && self.authors(link).all(super::User::is_visible);
             if depth > 0 {
-                (card.content, card.language, card.source) =
-                    (link.content, link.language, Some(link.user));
+                (card.content, card.language, card.source) = (link.content, link.language, Some(link.user));
             }
         }
         if !self.is_open(post) {
@@ -150,31 +138,20 @@ impl Ledger {
 
     /// The posts whose cards an event can change.
     pub fn affected_by(&self, event: &Event) -> Vec<PostId> {
-        let of_user =
-            |name: &str| self.user(name).map(|user| user.posts.clone()).unwrap_or_default();
+        let of_user = |name: &str| self.user(name).map(|user| user.posts.clone()).unwrap_or_default();
         let mut found = match event {
             Event::Post(post) => self.post_names.get(&post.id).into_iter().collect(),
             Event::DeletePost(deletion) => self.post_names.get(&deletion.id).into_iter().collect(),
             Event::Account(account) => of_user(&account.user),
             Event::Profile(profile) => {
-                let opted_out =
-                    self.user(&profile.user).is_some_and(|user| user.opt_out.value == Some(true));
-                if profile.opt_out == Some(!opted_out) {
-                    of_user(&profile.user)
-                } else {
-                    Vec::new()
-                }
+                let opted_out = self.user(&profile.user).is_some_and(|user| user.opt_out.value == Some(true));
+                if profile.opt_out == Some(!opted_out) { of_user(&profile.user) } else { Vec::new() }
             }
             Event::Link(_) | Event::Dismiss(_) | Event::Ban(_) => Vec::new(),
         };
         let mut level = 0;
         for _ in 0..MAX_CHAIN {
-            let next: Vec<_> = found[level..]
-                .iter()
-                .filter_map(|id| self.reposts.get(id))
-                .flatten()
-                .copied()
-                .collect();
+            let next: Vec<_> = found[level..].iter().filter_map(|id| self.reposts.get(id)).flatten().copied().collect();
             level = found.len();
             found.extend(next);
         }

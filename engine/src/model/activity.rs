@@ -67,38 +67,26 @@ impl Survey {
         let (first, newest) = index.span().unwrap_or_default();
         let start = first.max(newest.saturating_sub(LONGEST_SPAN));
         let count = u32::from(period_count.max(1));
-        let periods: Vec<Moment> =
-            (0..count).map(|period| start + (newest - start) / count * period).collect();
-        let period_of =
-            |time: Moment| periods.partition_point(|&start| start <= time).saturating_sub(1);
+        let periods: Vec<Moment> = (0..count).map(|period| start + (newest - start) / count * period).collect();
+        let period_of = |time: Moment| periods.partition_point(|&start| start <= time).saturating_sub(1);
 
         let follows = |user: UserId| {
-            let held = ledger.users[user]
-                .follows
-                .on()
-                .filter(move |&(target, since)| since <= until && target != user);
+            let held = ledger.users[user].follows.on().filter(move |&(target, since)| since <= until && target != user);
             held.filter(|&(target, _)| ledger.users[target].is_visible())
         };
         let mut present: Table<UserId, bool> = ledger.users.iter().map(|_| false).collect();
         for (id, user) in ledger.users.iter().filter(|(_, user)| user.is_visible()) {
-            present[id] |=
-                place(user, until).is_some() || index.posts_by(id).any(|(_, card)| card.public);
+            present[id] |= place(user, until).is_some() || index.posts_by(id).any(|(_, card)| card.public);
             present[id] |= !index.users[id].responses.is_empty();
             follows(id).for_each(|(target, _)| (present[id], present[target]) = (true, true));
         }
         let node_of: Table<UserId, _> = numbered(present.iter().map(|(_, &present)| present), 0);
         let nodes: Vec<UserId> = kept(&node_of).collect();
 
-        let stems: Table<TermId, _> = numbered(
-            index
-                .frequency
-                .iter()
-                .map(|(term, &posts)| posts > 1 && is_word(ledger.terms.name(term))),
-            0,
-        );
+        let stems: Table<TermId, _> =
+            numbered(index.frequency.iter().map(|(term, &posts)| posts > 1 && is_word(ledger.terms.name(term))), 0);
         let mut vocabulary: Vec<Word> = kept(&stems).map(Word::Stem).collect();
-        let tags: Table<TagId, _> =
-            numbered(index.tags.iter().map(|(_, history)| !history.uses.is_empty()), 0);
+        let tags: Table<TagId, _> = numbered(index.tags.iter().map(|(_, history)| !history.uses.is_empty()), 0);
         let first_tag = vocabulary.len() as u32;
         vocabulary.extend(kept(&tags).map(Word::Tag));
 
@@ -107,25 +95,17 @@ impl Survey {
             let posts = &posts[posts.partition_point(|post| period_of(post.0) < period)
                 ..posts.partition_point(|post| period_of(post.0) <= period)];
             let (mut reposts, mut used, mut terms) = (Vec::new(), Vec::new(), Vec::new());
-            let cards =
-                posts.iter().rev().map(|&(_, id)| &index.cards[id]).filter(|card| card.public);
+            let cards = posts.iter().rev().map(|&(_, id)| &index.cards[id]).filter(|card| card.public);
             for (rank, card) in cards.take(POSTS_PER_PERIOD).enumerate() {
-                reposts.extend(
-                    card.source
-                        .filter(|&source| source != card.user)
-                        .and_then(|source| node_of[source]),
-                );
-                used.extend(
-                    ledger.tags_of(card.content).iter().filter_map(|written| tags[written.tag]),
-                );
+                reposts.extend(card.source.filter(|&source| source != card.user).and_then(|source| node_of[source]));
+                used.extend(ledger.tags_of(card.content).iter().filter_map(|written| tags[written.tag]));
                 if rank < POSTS_FOR_TOPICS {
-                    let long = ledger.tags_of(card.content).iter().filter(|written| {
-                        ledger.tags.name(written.tag).chars().count() >= SHORTEST_TOPIC_TAG
-                    });
+                    let long = ledger
+                        .tags_of(card.content)
+                        .iter()
+                        .filter(|written| ledger.tags.name(written.tag).chars().count() >= SHORTEST_TOPIC_TAG);
                     terms.extend(long.filter_map(|written| Some(first_tag + tags[written.tag]?)));
-                    terms.extend(
-                        ledger.words_of(card.content).iter().filter_map(|&term| stems[term]),
-                    );
+                    terms.extend(ledger.words_of(card.content).iter().filter_map(|&term| stems[term]));
                 }
             }
             Period {
@@ -150,20 +130,12 @@ impl Survey {
         let activity = Activity {
             users: nodes.iter().map(|&id| &ledger.users[id]).map(demographics).collect(),
             follows: (nodes.iter().zip(0..))
-                .flat_map(|(&user, node)| {
-                    follows(user).map(move |(target, since)| (node, target, moment(since)))
-                })
-                .filter_map(|(node, target, since)| {
-                    Some((node, node_of[target]?, period_of(since) as u8))
-                })
+                .flat_map(|(&user, node)| follows(user).map(move |(target, since)| (node, target, moment(since))))
+                .filter_map(|(node, target, since)| Some((node, node_of[target]?, period_of(since) as u8)))
                 .collect(),
             periods: (0..periods.len())
                 .into_par_iter()
-                .map(|period| {
-                    (0..nodes.len())
-                        .map(|node| read_period(period, node))
-                        .fold(Period::default(), join)
-                })
+                .map(|period| (0..nodes.len()).map(|node| read_period(period, node)).fold(Period::default(), join))
                 .collect(),
         };
         Self { activity, nodes, vocabulary, periods }

@@ -26,8 +26,7 @@ pub struct Shortlist {
 impl Shortlist {
     pub fn of(index: &Index, now: Moment) -> Self {
         let today = now / DAY;
-        let used: Vec<_> =
-            index.tags.iter().filter(|(_, history)| !history.uses.is_empty()).collect();
+        let used: Vec<_> = index.tags.iter().filter(|(_, history)| !history.uses.is_empty()).collect();
         let list = |score: &dyn Fn(&TagHistory) -> f32| {
             best_first(used.iter().map(|&(tag, history)| (tag, score(history))))
                 .take(LENGTH)

@@ -35,36 +35,20 @@ pub struct Society {
 
 impl Society {
     /// Fits it to what is indexed. `previous` gives a user's community in the last model, so that ids carry over.
-    pub fn fit(
-        state: &State,
-        settings: &Settings,
-        until: Time,
-        previous: impl Fn(UserId) -> Option<u32>,
-    ) -> Self {
-        let Survey { activity, nodes, vocabulary, periods } =
-            Survey::of(state, settings.periods, until);
+    pub fn fit(state: &State, settings: &Settings, until: Time, previous: impl Fn(UserId) -> Option<u32>) -> Self {
+        let Survey { activity, nodes, vocabulary, periods } = Survey::of(state, settings.periods, until);
         let previous: Vec<_> = nodes.iter().map(|&user| previous(user)).collect();
         let structure = analyse(&activity, &settings.graph(), &previous);
-        let words = |topic| {
-            structure
-                .topic_terms(topic)
-                .iter()
-                .map(|&(term, _)| vocabulary[term as usize])
-                .collect()
-        };
+        let words = |topic| structure.topic_terms(topic).iter().map(|&(term, _)| vocabulary[term as usize]).collect();
         let topics = (0..structure.topic_count() as u32).map(words).collect();
 
         let last_use = |user: UserId| state.index.users[user].tags.last().map(|&(time, _)| time);
-        let mut by_recency: Vec<_> = nodes
-            .iter()
-            .zip(0..)
-            .map(|(&user, node)| (Reverse(last_use(user)), user, node))
-            .collect();
+        let mut by_recency: Vec<_> =
+            nodes.iter().zip(0..).map(|(&user, node)| (Reverse(last_use(user)), user, node)).collect();
         by_recency.sort_unstable();
         let (mut cores, mut residents) = (BTreeMap::new(), BTreeMap::new());
-        let admit = |group: &mut Vec<UserId>, most: usize, user: UserId| {
-            group.extend((group.len() < most).then_some(user))
-        };
+        let admit =
+            |group: &mut Vec<UserId>, most: usize, user: UserId| group.extend((group.len() < most).then_some(user));
         for (_, user, node) in by_recency {
             if let Some(community) = structure.community(node) {
                 admit(cores.entry(community).or_default(), CORE, user);

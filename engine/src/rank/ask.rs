@@ -41,9 +41,8 @@ pub struct Ask<'a> {
 impl<'a> Ask<'a> {
     /// A question from a user.
     pub fn live(state: &'a State, model: &'a Model, user: Option<&str>, query: &Query) -> Self {
-        let user = user
-            .and_then(|name| state.ledger.user_names.get(name))
-            .filter(|&id| !state.ledger.users[id].deleted);
+        let user =
+            user.and_then(|name| state.ledger.user_names.get(name)).filter(|&id| !state.ledger.users[id].deleted);
         Self {
             until: Time::from_micros(i64::MAX),
             limit: query.limit,

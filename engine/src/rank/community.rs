@@ -51,9 +51,7 @@ pub fn by_community(ask: &Ask, generated: &[String]) -> Vec<RankedTag> {
     }
     let weight = |place: f32| FUSION_PLACES / (FUSION_PLACES + place);
     let mut fused: Vec<(Offer, f32, Sources)> = (pool.candidates.iter().enumerate())
-        .map(|(place, candidate)| {
-            (Offer::Known(candidate.tag), weight(place as f32), candidate.credited)
-        })
+        .map(|(place, candidate)| (Offer::Known(candidate.tag), weight(place as f32), candidate.credited))
         .collect();
     for (place, offer) in generated.iter().filter_map(|tag| ask.admit(tag)).enumerate() {
         let score = weight(ask.either(GENERATOR_PLACE[0], GENERATOR_PLACE[1]) + place as f32);

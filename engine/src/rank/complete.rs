@@ -35,19 +35,14 @@ pub fn complete(ask: &Ask, prefix: &str) -> Result<Vec<RankedTag>> {
     let shortlist = &ask.model.shortlist;
     let listed = shortlist.recent.iter().chain(&shortlist.lasting).copied();
     let own = ask.history().into_iter().flat_map(|history| history.used_tags()).take(MOST_MATCHES);
-    let public = ledger
-        .tags
-        .starting_with(&prefix)
-        .filter(|&tag| !index.tags[tag].uses.is_empty())
-        .take(MOST_MATCHES);
+    let public = ledger.tags.starting_with(&prefix).filter(|&tag| !index.tags[tag].uses.is_empty()).take(MOST_MATCHES);
     let lately = index
         .latest(ask.language)
         .take(200)
         .flat_map(|(_, card)| ledger.tags_of(card.content))
         .map(|written| written.tag);
     let mut own: Vec<TagId> = own.filter(matches).collect();
-    let mut found: Vec<TagId> =
-        listed.chain(lately).filter(matches).chain(public).chain(own.iter().copied()).collect();
+    let mut found: Vec<TagId> = listed.chain(lately).filter(matches).chain(public).chain(own.iter().copied()).collect();
     found.extend(ledger.tags.get(&prefix));
     found.sort_unstable();
     found.dedup();
@@ -66,22 +61,15 @@ pub fn complete(ask: &Ask, prefix: &str) -> Result<Vec<RankedTag>> {
         let weight = (1 + history.users.len()) as f32 * (0.1 + decay(idle, 7 * DAY));
         band(tag) as u8 as f32 + weight / (weight + 100.0)
     };
-    let promising =
-        best_first(found.into_iter().map(|tag| ((ledger.tags.name(tag), tag), promise(tag))));
-    let tags: Vec<TagId> = promising
-        .map(|((_, tag), _)| tag)
-        .filter(|&tag| ask.allows(tag))
-        .take(ask.limit + SPARE)
-        .collect();
+    let promising = best_first(found.into_iter().map(|tag| ((ledger.tags.name(tag), tag), promise(tag))));
+    let tags: Vec<TagId> =
+        promising.map(|((_, tag), _)| tag).filter(|&tag| ask.allows(tag)).take(ask.limit + SPARE).collect();
 
     let mut rows = Rows::default();
-    Candidates::gather(ask, |evidence| {
-        tags.iter().for_each(|&tag| evidence.describe(tag, &mut rows))
-    });
+    Candidates::gather(ask, |evidence| tags.iter().for_each(|&tag| evidence.describe(tag, &mut rows)));
     let mut fit = ask.model.rankers.of(Task::Suggest).margins(&rows.values)?;
     softmax(&mut fit);
-    let mut ranked: Vec<_> =
-        tags.into_iter().zip(fit).map(|(tag, fit)| (band(tag) as u8, fit, tag)).collect();
+    let mut ranked: Vec<_> = tags.into_iter().zip(fit).map(|(tag, fit)| (band(tag) as u8, fit, tag)).collect();
     ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
 
     let reasons = Reasons::new(ask, community_of(ask));

@@ -32,15 +32,13 @@ impl<'a> Draft<'a> {
             TokenKind::Word => word_term(token.text, language),
             _ => sign_term(token),
         });
-        let inside_tags =
-            tags.iter().flat_map(|tag| pieces(tag.text)).map(|piece| word_term(piece, language));
+        let inside_tags = tags.iter().flat_map(|tag| pieces(tag.text)).map(|piece| word_term(piece, language));
         let mut names: Vec<String> = words.chain(inside_tags).flatten().collect();
         names.sort_unstable();
         names.dedup();
 
         let token = |at: usize| tokens.get(at).map(|(token, _)| token);
-        let gaps =
-            (0..=tokens.len()).map(|at| slot_term(at.checked_sub(1).and_then(token), token(at)));
+        let gaps = (0..=tokens.len()).map(|at| slot_term(at.checked_sub(1).and_then(token), token(at)));
         let mut slots: Vec<TermId> = Vec::new();
         for slot in gaps.filter_map(|slot| ask.ledger.terms.get(&slot)) {
             if !ask.index.postings[slot].is_empty() && !slots.contains(&slot) {
@@ -48,11 +46,7 @@ impl<'a> Draft<'a> {
             }
         }
         let terms = names.iter().map(|name| ask.ledger.terms.get(name)).collect();
-        let tags = tags
-            .iter()
-            .filter_map(|tag| ask.ledger.tag(tag.text))
-            .filter(|&tag| ask.knows(tag))
-            .collect();
+        let tags = tags.iter().filter_map(|tag| ask.ledger.tag(tag.text)).filter(|&tag| ask.knows(tag)).collect();
         Self { tokens, language, terms, slots, tags }
     }
 }

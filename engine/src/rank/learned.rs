@@ -4,9 +4,7 @@ use super::policy::Offer;
 use super::pool::{Candidate, Pool};
 use super::present::present;
 use super::probe::Probe;
-use super::sources::{
-    Associations, Circles, Company, Evidence, Habit, Life, Season, SimilarPosts, Spelling,
-};
+use super::sources::{Associations, Circles, Company, Evidence, Habit, Life, Season, SimilarPosts, Spelling};
 use super::{Ask, Reasons, community_of};
 use crate::error::Result;
 use crate::features::{Rows, Source, Sources};
@@ -39,8 +37,7 @@ impl Candidates<'_> {
         ];
         let mut pool = Pool::new(ask);
         evidence.iter().for_each(|source| source.propose(&mut pool));
-        let reasons =
-            || Reasons::new(ask, community).with_text(similar.close_posts(), spelling.spelled());
+        let reasons = || Reasons::new(ask, community).with_text(similar.close_posts(), spelling.spelled());
         then(&Candidates { list: pool.candidates, evidence: evidence.to_vec(), reasons: &reasons })
     }
 
@@ -53,11 +50,7 @@ impl Candidates<'_> {
     pub fn chances(&self, ask: &Ask) -> Result<Vec<f32>> {
         let mut rows = Rows::default();
         self.list.iter().for_each(|candidate| self.describe(candidate.tag, &mut rows));
-        let mut scores = ask
-            .model
-            .rankers
-            .of(ask.either(Task::Discover, Task::Suggest))
-            .margins(&rows.values)?;
+        let mut scores = ask.model.rankers.of(ask.either(Task::Discover, Task::Suggest)).margins(&rows.values)?;
         softmax(&mut scores);
         Ok(scores)
     }

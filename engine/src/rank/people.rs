@@ -40,19 +40,10 @@ pub fn equally(ask: &Ask, people: &[UserId]) -> Group {
 }
 
 pub fn followees(ask: &Ask) -> Group {
-    let follows = ask
-        .account()
-        .into_iter()
-        .flat_map(|user| user.follows.on())
-        .filter(|&(_, since)| since <= ask.until);
-    let active =
-        follows.map(|(other, _)| other).filter(|&other| counts(ask, other)).take(FOLLOWEES_READ);
-    let freshness = |other: UserId| {
-        ask.index.users[other]
-            .tags
-            .last()
-            .map_or(0.0, |&(time, _)| 1.0 / (1 + ask.age(time)) as f32)
-    };
+    let follows = ask.account().into_iter().flat_map(|user| user.follows.on()).filter(|&(_, since)| since <= ask.until);
+    let active = follows.map(|(other, _)| other).filter(|&other| counts(ask, other)).take(FOLLOWEES_READ);
+    let freshness =
+        |other: UserId| ask.index.users[other].tags.last().map_or(0.0, |&(time, _)| 1.0 / (1 + ask.age(time)) as f32);
     let mut chosen = best_of(active.map(|other| (other, freshness(other))), FOLLOWEES);
     chosen.sort_unstable_by_key(|&(other, _)| other);
     chosen.into_iter().map(|(other, _)| (other, 1.0)).collect()
@@ -60,20 +51,14 @@ pub fn followees(ask: &Ask) -> Group {
 
 fn ties(ask: &Ask, contacts: impl Iterator<Item = (Moment, UserId)>) -> Group {
     let mut weights: FxHashMap<UserId, f32> = FxHashMap::default();
-    contacts.for_each(|(time, other)| {
-        *weights.entry(other).or_default() += decay(ask.age(time), TIE_HALF_LIFE)
-    });
+    contacts.for_each(|(time, other)| *weights.entry(other).or_default() += decay(ask.age(time), TIE_HALF_LIFE));
     strongest(ask, weights)
 }
 
 /// Those whom the user reposts, answers or mentions.
 pub fn contacts(ask: &Ask) -> Group {
     let named = |card: &Card| {
-        let mentioned = ask
-            .ledger
-            .contacts_of(card.content)
-            .iter()
-            .filter_map(|&term| ask.ledger.contact(term));
+        let mentioned = ask.ledger.contacts_of(card.content).iter().filter_map(|&term| ask.ledger.contact(term));
         let time = card.time;
         card.source.into_iter().chain(mentioned).map(move |other| (time, other))
     };
@@ -82,10 +67,7 @@ pub fn contacts(ask: &Ask) -> Group {
 
 /// Those who repost or answer the user.
 pub fn audience(ask: &Ask) -> Group {
-    let responses = ask
-        .history()
-        .into_iter()
-        .flat_map(|history| history.responses.iter().rev().take(TIE_POSTS));
+    let responses = ask.history().into_iter().flat_map(|history| history.responses.iter().rev().take(TIE_POSTS));
     ties(ask, responses.map(|&(time, post)| (time, ask.index.cards[post].user)))
 }
 
@@ -94,16 +76,12 @@ pub fn alike(ask: &Ask) -> [Group; 2] {
     let own = ask.history().map_or(&[][..], |history| &history.tags);
     let newest = own.last().map_or(0, |&(time, _)| time);
     let mut shared: FxHashMap<UserId, [f32; 2]> = FxHashMap::default();
-    let others_too = own
-        .iter()
-        .rev()
-        .take(10 * SHARED_TAGS)
-        .filter(|&&(_, tag)| ask.index.tags[tag].users.len() > 1);
+    let others_too = own.iter().rev().take(10 * SHARED_TAGS).filter(|&&(_, tag)| ask.index.tags[tag].users.len() > 1);
     for &(used, tag) in others_too.take(ask.either(SHARED_TAGS, SHARED_TAGS / 3)) {
         let history = &ask.index.tags[tag];
         let rarity = (history.users.len() as f32).powf(-0.5);
-        let [lasting, recent] = [decay(newest - used, 90 * DAY), decay(newest - used, 7 * DAY)]
-            .map(|weight| weight * rarity);
+        let [lasting, recent] =
+            [decay(newest - used, 90 * DAY), decay(newest - used, 7 * DAY)].map(|weight| weight * rarity);
         for (time, other) in history.latest_users().take(USERS_PER_TAG) {
             let [same_months, same_hours] = fade(time.abs_diff(used), [60 * DAY, 12 * HOUR]);
             let sums = shared.entry(other).or_default();
@@ -113,13 +91,9 @@ pub fn alike(ask: &Ask) -> [Group; 2] {
     }
     // Someone who uses every tag shares some with anyone.
     let breadth = |other: UserId| (ask.index.users[other].tags.len() as f32 + 10.0).sqrt();
-    let shared: Vec<_> = shared
-        .into_iter()
-        .map(|(other, sums)| (other, sums.map(|sum| sum * sum / breadth(other))))
-        .collect();
-    [0, 1].map(|kind| {
-        strongest(ask, shared.iter().map(|(other, sums)| (*other, sums[kind])).collect())
-    })
+    let shared: Vec<_> =
+        shared.into_iter().map(|(other, sums)| (other, sums.map(|sum| sum * sum / breadth(other)))).collect();
+    [0, 1].map(|kind| strongest(ask, shared.iter().map(|(other, sums)| (*other, sums[kind])).collect()))
 }
 
 /// The user's community. One whom the model does not know joins that of the people nearest to them.
@@ -128,24 +102,18 @@ pub fn community_of(ask: &Ask) -> Option<u32> {
     society.community(ask.user?).or_else(|| {
         let [by_tags, _] = alike(ask);
         let mut votes: FxHashMap<u32, f32> = FxHashMap::default();
-        for group in [
-            followees(ask),
-            contacts(ask),
-            by_tags,
-            equally(ask, society.residents(ask.account()?, ask.until)),
-        ] {
+        for group in
+            [followees(ask), contacts(ask), by_tags, equally(ask, society.residents(ask.account()?, ask.until))]
+        {
             let total: f32 = group.iter().map(|(_, weight)| weight).sum();
-            for (community, weight) in group
-                .into_iter()
-                .filter_map(|(other, weight)| Some((society.community(other)?, weight)))
+            for (community, weight) in
+                group.into_iter().filter_map(|(other, weight)| Some((society.community(other)?, weight)))
             {
                 *votes.entry(community).or_default() += weight / total;
             }
         }
         // Ids depend on earlier rebuilds, so a tie goes by a member instead.
-        let named = votes
-            .into_iter()
-            .map(|(community, votes)| ((society.core(community).first(), community), votes));
+        let named = votes.into_iter().map(|(community, votes)| ((society.core(community).first(), community), votes));
         best_first(named).next().map(|((_, community), _)| community)
     })
 }

@@ -32,9 +32,7 @@ impl Ask<'_> {
     }
 
     fn forbids(&self, tag: TagId) -> bool {
-        self.moderated
-            && (self.ledger.bans.is_on(tag)
-                || self.account().is_some_and(|user| user.dismissed.is_on(tag)))
+        self.moderated && (self.ledger.bans.is_on(tag) || self.account().is_some_and(|user| user.dismissed.is_on(tag)))
     }
 
     pub fn allows(&self, tag: TagId) -> bool {
@@ -63,39 +61,24 @@ impl Ask<'_> {
     /// Posts that name no language say nothing either way.
     fn is_in_language(&self, tag: TagId) -> bool {
         let Some(wanted) = self.language else { return true };
-        let public =
-            self.index.tags[tag].uses.iter().rev().take(LANGUAGE_SAMPLE).map(|one| one.post);
-        let own = self
-            .history()
-            .into_iter()
-            .flat_map(|history| history.uses_of(tag, 3))
-            .map(|(_, post)| post);
-        let languages = public
-            .chain(own)
-            .map(|post| self.index.cards[post].language)
-            .filter(|language| language.is_known());
-        let (named, matching) = languages.fold((0, 0), |(named, matching), language| {
-            (named + 1, matching + usize::from(language == wanted))
-        });
+        let public = self.index.tags[tag].uses.iter().rev().take(LANGUAGE_SAMPLE).map(|one| one.post);
+        let own = self.history().into_iter().flat_map(|history| history.uses_of(tag, 3)).map(|(_, post)| post);
+        let languages =
+            public.chain(own).map(|post| self.index.cards[post].language).filter(|language| language.is_known());
+        let (named, matching) = languages
+            .fold((0, 0), |(named, matching), language| (named + 1, matching + usize::from(language == wanted)));
         matching * LANGUAGE_ONE_IN >= named
     }
 
     /// Whether one account alone uses the tag, and the user has no tie to that account.
     fn is_pushed(&self, tag: TagId) -> bool {
-        let mut users = self.index.tags[tag]
-            .latest_users()
-            .map(|(_, user)| user)
-            .filter(|&user| self.hears(user));
+        let mut users = self.index.tags[tag].latest_users().map(|(_, user)| user).filter(|&user| self.hears(user));
         let (Some(only), None) = (users.next(), users.next()) else { return false };
-        !self.follows(only)
-            && !self.own_posts().take(200).any(|(_, card)| card.source == Some(only))
+        !self.follows(only) && !self.own_posts().take(200).any(|(_, card)| card.source == Some(only))
     }
 
     /// Cuts a sorted list to the limit. In discovery, tags that a lone stranger pushes first leave its head.
-    pub fn cut(
-        &self,
-        ranked: impl IntoIterator<Item = (Offer, f32, Sources)>,
-    ) -> Vec<(Offer, f32, Sources)> {
+    pub fn cut(&self, ranked: impl IntoIterator<Item = (Offer, f32, Sources)>) -> Vec<(Offer, f32, Sources)> {
         let mut ranked = ranked.into_iter();
         let (mut head, mut held) = (Vec::new(), Vec::new());
         while self.draft.is_none() && head.len() < GUARDED_PLACES {
@@ -107,8 +90,7 @@ impl Ask<'_> {
             }
         }
         let ceiling = head.last().map_or(f32::MAX, |entry| entry.1);
-        let held =
-            held.into_iter().map(|(offer, score, sources)| (offer, score.min(ceiling), sources));
+        let held = held.into_iter().map(|(offer, score, sources)| (offer, score.min(ceiling), sources));
         head.into_iter().chain(held).chain(ranked).take(self.limit).collect()
     }
 }

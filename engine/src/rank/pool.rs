@@ -41,12 +41,7 @@ impl<'a> Pool<'a> {
         while let Some(tag) = (place < quota).then(|| tags.next()).flatten() {
             let slot = *seen.entry(tag).or_insert_with(|| {
                 ask.allows(tag).then(|| {
-                    candidates.push(Candidate {
-                        tag,
-                        proposers: source.into(),
-                        credited: source.into(),
-                        place,
-                    });
+                    candidates.push(Candidate { tag, proposers: source.into(), credited: source.into(), place });
                     candidates.len() - 1
                 })
             });
@@ -61,12 +56,7 @@ impl<'a> Pool<'a> {
     }
 
     /// Takes the `quota` highest-scoring tags that policy allows.
-    pub fn take_best(
-        &mut self,
-        source: Source,
-        quota: usize,
-        scored: impl IntoIterator<Item = (TagId, f32)>,
-    ) {
+    pub fn take_best(&mut self, source: Source, quota: usize, scored: impl IntoIterator<Item = (TagId, f32)>) {
         if quota > 0 {
             self.take(source, quota, best_first(scored).map(|(tag, _)| tag));
         }

@@ -37,24 +37,13 @@ pub fn display<'a>(ask: &Ask<'a>, tag: TagId) -> &'a str {
     let mut voters = FxHashSet::default();
     let mut votes: FxHashMap<SpellingId, u32> = FxHashMap::default();
     let history = &ask.index.tags[tag];
-    let uses = history
-        .uses
-        .iter()
-        .rev()
-        .take(BALLOT_USES)
-        .filter(|one| ask.hears(one.user) && voters.insert(one.user));
-    for spelling in
-        uses.take(VOTERS.min(history.users.len())).filter_map(|one| spelling_in(ask, tag, one.post))
-    {
+    let uses = history.uses.iter().rev().take(BALLOT_USES).filter(|one| ask.hears(one.user) && voters.insert(one.user));
+    for spelling in uses.take(VOTERS.min(history.users.len())).filter_map(|one| spelling_in(ask, tag, one.post)) {
         *votes.entry(spelling).or_default() += 1;
     }
-    let mixed =
-        |name: &str| name.chars().any(char::is_uppercase) && name.chars().any(char::is_lowercase);
-    let named =
-        votes.into_iter().map(|(spelling, votes)| (ask.ledger.spellings.name(spelling), votes));
-    let winner = named
-        .max_by_key(|&(name, votes)| (votes, mixed(name), Reverse(name)))
-        .map(|(name, _)| name);
+    let mixed = |name: &str| name.chars().any(char::is_uppercase) && name.chars().any(char::is_lowercase);
+    let named = votes.into_iter().map(|(spelling, votes)| (ask.ledger.spellings.name(spelling), votes));
+    let winner = named.max_by_key(|&(name, votes)| (votes, mixed(name), Reverse(name))).map(|(name, _)| name);
     winner.or_else(|| own_spelling(ask, tag)).unwrap_or_else(|| ask.ledger.tags.name(tag))
 }
 
@@ -77,11 +66,7 @@ pub fn history(ask: &Ask, tag: TagId) -> History {
 }
 
 /// Orders scored tags, with ties broken by their text, and words the first of them.
-pub fn present(
-    ask: &Ask,
-    mut scored: Vec<(Offer, f32, Sources)>,
-    reasons: &Reasons,
-) -> Vec<RankedTag> {
+pub fn present(ask: &Ask, mut scored: Vec<(Offer, f32, Sources)>, reasons: &Reasons) -> Vec<RankedTag> {
     fn key<'a>(ask: &Ask<'a>, offer: &'a Offer) -> &'a str {
         match offer {
             Offer::Known(tag) => ask.ledger.tags.name(*tag),

@@ -50,18 +50,12 @@ pub struct Weighted {
 impl Probe {
     pub fn of(ask: &Ask) -> Self {
         let index = ask.index;
-        let rarity_of =
-            |term: Option<TermId>| rarity(index, term.map_or(0, |term| index.frequency[term]));
+        let rarity_of = |term: Option<TermId>| rarity(index, term.map_or(0, |term| index.frequency[term]));
         let findable = |term: &TermId| !index.postings[*term].is_empty();
         let mut written = FxHashMap::default();
         let (chosen, length): (Vec<_>, f32) = if let Some(draft) = &ask.draft {
-            let weighted = draft
-                .terms
-                .iter()
-                .flatten()
-                .copied()
-                .filter(findable)
-                .map(|term| (term, rarity_of(Some(term))));
+            let weighted =
+                draft.terms.iter().flatten().copied().filter(findable).map(|term| (term, rarity_of(Some(term))));
             (
                 best_first(weighted).take(MAX_TERMS).collect(),
                 draft.terms.iter().map(|&term| rarity_of(term).powi(2)).sum(),
@@ -76,11 +70,9 @@ impl Probe {
                     .for_each(|&term| *written.entry(term).or_default() += weight);
             }
             // A term that only the user writes leads nowhere.
-            let shared = written.iter().filter(|&(term, &count)| {
-                findable(term) && index.frequency[*term] as f32 > 1.5 * count
-            });
-            let weighted = shared
-                .map(|(&term, &count): (_, &f32)| (term, count.ln_1p() * rarity_of(Some(term))));
+            let shared =
+                written.iter().filter(|&(term, &count)| findable(term) && index.frequency[*term] as f32 > 1.5 * count);
+            let weighted = shared.map(|(&term, &count): (_, &f32)| (term, count.ln_1p() * rarity_of(Some(term))));
             let chosen: Vec<_> = best_first(weighted).take(MAX_TERMS).collect();
             let length = chosen.iter().map(|(_, weight)| weight * weight).sum();
             (chosen, length)
@@ -93,11 +85,7 @@ impl Probe {
             places: chosen.iter().enumerate().map(|(place, &(term, _))| (term, place)).collect(),
             terms: chosen
                 .iter()
-                .map(|&(term, weight)| Weighted {
-                    term,
-                    weight: weight / length.sqrt(),
-                    rarity: rarity_of(Some(term)),
-                })
+                .map(|&(term, weight)| Weighted { term, weight: weight / length.sqrt(), rarity: rarity_of(Some(term)) })
                 .collect(),
             written,
             filter,
@@ -106,32 +94,18 @@ impl Probe {
 
     /// Where in `terms` the ones that a post has stand.
     #[inline]
-    pub fn matches<'a>(
-        &'a self,
-        ask: &Ask<'a>,
-        card: &Card,
-    ) -> impl Iterator<Item = usize> + use<'a> {
-        let maybe = |term: &&TermId| {
-            self.filter[term.0 as usize % FILTER_BITS / 64] & (1 << (term.0 % 64)) != 0
-        };
-        ask.ledger
-            .matched_terms_of(card.content)
-            .iter()
-            .filter(maybe)
-            .filter_map(|term| self.places.get(term).copied())
+    pub fn matches<'a>(&'a self, ask: &Ask<'a>, card: &Card) -> impl Iterator<Item = usize> + use<'a> {
+        let maybe = |term: &&TermId| self.filter[term.0 as usize % FILTER_BITS / 64] & (1 << (term.0 % 64)) != 0;
+        ask.ledger.matched_terms_of(card.content).iter().filter(maybe).filter_map(|term| self.places.get(term).copied())
     }
 
     pub fn cosine(&self, ask: &Ask, card: &Card) -> f32 {
-        let dot: f32 = self
-            .matches(ask, card)
-            .map(|place| self.terms[place].weight * self.terms[place].rarity)
-            .sum();
+        let dot: f32 = self.matches(ask, card).map(|place| self.terms[place].weight * self.terms[place].rarity).sum();
         if dot == 0.0 {
             return 0.0;
         }
         let words = ask.ledger.words_of(card.content).iter();
-        let length: f32 =
-            words.map(|&term| rarity(ask.index, ask.index.frequency[term]).powi(2)).sum();
+        let length: f32 = words.map(|&term| rarity(ask.index, ask.index.frequency[term]).powi(2)).sum();
         // The words inside a post's tags match but do not lengthen it, so that it equals its own text without them.
         dot / length.sqrt().max(dot)
     }

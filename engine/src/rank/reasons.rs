@@ -42,28 +42,16 @@ pub fn reason(code: ReasonCode, values: ReasonValues) -> Reason {
         }
         ReasonCode::Popular => format!("used by {}{span}", people()),
         ReasonCode::Related => format!("written beside it by {}", people()),
-        ReasonCode::Trending => format!(
-            "written by {}{span}, against a usual {:.1}",
-            people(),
-            values.usual.unwrap_or(0.0)
-        ),
+        ReasonCode::Trending => {
+            format!("written by {}{span}, against a usual {:.1}", people(), values.usual.unwrap_or(0.0))
+        }
     };
     Reason { code, values, text }
 }
 
 /// A reason that counts something, unless there is nothing to count.
-pub fn counting(
-    code: ReasonCode,
-    count: usize,
-    stopped: bool,
-    days: Option<u32>,
-) -> Option<Reason> {
-    let values = ReasonValues {
-        count: Some(count as u32),
-        at_least: stopped.then_some(true),
-        days,
-        usual: None,
-    };
+pub fn counting(code: ReasonCode, count: usize, stopped: bool, days: Option<u32>) -> Option<Reason> {
+    let values = ReasonValues { count: Some(count as u32), at_least: stopped.then_some(true), days, usual: None };
     (count > 0).then(|| reason(code, values))
 }
 
@@ -90,15 +78,8 @@ impl<'a> Reasons<'a> {
         let generated = plain(ReasonCode::Generator, sources.contains(Source::Generator));
         let Some(tag) = tag else { return generated.into_iter().collect() };
         let ask = self.ask;
-        let own = ask
-            .history()
-            .map_or(0, |history| history.uses_of(tag, MOST_COUNTED).take(MOST_COUNTED).count());
-        let similar = counting(
-            ReasonCode::SimilarPosts,
-            self.similar.get(&tag).copied().unwrap_or(0),
-            true,
-            None,
-        );
+        let own = ask.history().map_or(0, |history| history.uses_of(tag, MOST_COUNTED).take(MOST_COUNTED).count());
+        let similar = counting(ReasonCode::SimilarPosts, self.similar.get(&tag).copied().unwrap_or(0), true, None);
         let [followees, community, everyone] = self.people(tag);
         let (first, later) = ask.either((None, similar.clone()), (similar, None));
         let reasons = [
@@ -118,38 +99,25 @@ impl<'a> Reasons<'a> {
     /// Its other users among followees, the community and everyone, in the shortest span that has any.
     fn people(&self, tag: TagId) -> [Option<Reason>; 3] {
         let ask = self.ask;
-        let others = || {
-            ask.index.tags[tag]
-                .latest_users()
-                .filter(|&(_, user)| ask.hears(user) && Some(user) != ask.user)
-        };
+        let others =
+            || ask.index.tags[tag].latest_users().filter(|&(_, user)| ask.hears(user) && Some(user) != ask.user);
         let idle = others().next().map_or(u32::MAX, |(time, _)| ask.age(time));
         let days = [7, 30].into_iter().find(|days| idle <= days * DAY);
         let (mut followees, mut members, mut all) = (0, 0, 0);
-        for (_, user) in others()
-            .take_while(|&(time, _)| days.is_none_or(|days| ask.age(time) <= days * DAY))
-            .take(MOST_COUNTED)
+        for (_, user) in
+            others().take_while(|&(time, _)| days.is_none_or(|days| ask.age(time) <= days * DAY)).take(MOST_COUNTED)
         {
             followees += usize::from(ask.follows(user));
-            members += usize::from(
-                self.community.is_some() && ask.model.society.community(user) == self.community,
-            );
+            members += usize::from(self.community.is_some() && ask.model.society.community(user) == self.community);
             all += 1;
         }
-        [
-            (ReasonCode::Followees, followees),
-            (ReasonCode::Community, members),
-            (ReasonCode::Popular, all),
-        ]
-        .map(|(code, count)| counting(code, count, all == MOST_COUNTED, days))
+        [(ReasonCode::Followees, followees), (ReasonCode::Community, members), (ReasonCode::Popular, all)]
+            .map(|(code, count)| counting(code, count, all == MOST_COUNTED, days))
     }
 
     fn season(&self, tag: TagId) -> Option<Reason> {
         let then = self.ask.now.checked_sub(YEAR_IN_DAYS * DAY)?;
-        let week = self.ask.index.tags[tag]
-            .uses_since(then)
-            .iter()
-            .take_while(|one| one.time < then + WEEK);
+        let week = self.ask.index.tags[tag].uses_since(then).iter().take_while(|one| one.time < then + WEEK);
         let uses = week.filter(|one| self.ask.hears(one.user)).take(MOST_COUNTED).count();
         counting(ReasonCode::Season, uses, uses == MOST_COUNTED, None)
     }

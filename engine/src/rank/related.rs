@@ -23,31 +23,19 @@ pub fn related(ask: &Ask, spelling: &str) -> Vec<RankedTag> {
     let mut writers: FxHashMap<TagId, usize> = FxHashMap::default();
     for one in history.uses.iter().rev().take(POSTS).filter(|one| ask.hears(one.user)) {
         let card = &ask.index.cards[one.post];
-        for written in ask
-            .ledger
-            .tags_of(card.content)
-            .iter()
-            .filter(|written| !card.repost && written.tag != given)
-        {
-            *writers.entry(written.tag).or_default() +=
-                usize::from(counted.insert((one.user, written.tag)));
+        for written in ask.ledger.tags_of(card.content).iter().filter(|written| !card.repost && written.tag != given) {
+            *writers.entry(written.tag).or_default() += usize::from(counted.insert((one.user, written.tag)));
         }
     }
     // The added users keep a tag that one person wrote once from looking like a perfect match.
     let cosine = |tag: TagId, both: usize| {
         both as f32 / ((history.users.len() * (ask.index.tags[tag].users.len() + 3)) as f32).sqrt()
     };
-    let ranked = best_first(
-        writers.iter().map(|(&tag, &both)| ((ask.ledger.tags.name(tag), tag), cosine(tag, both))),
-    );
+    let ranked = best_first(writers.iter().map(|(&tag, &both)| ((ask.ledger.tags.name(tag), tag), cosine(tag, both))));
     let entry = |((_, tag), score): ((&str, TagId), f32)| {
         let reason = counting(ReasonCode::Related, writers[&tag], history.uses.len() > POSTS, None);
-        let entry = RankedTag::new(
-            display(ask, tag),
-            score,
-            [Source::Related].into_iter(),
-            reason.into_iter().collect(),
-        );
+        let entry =
+            RankedTag::new(display(ask, tag), score, [Source::Related].into_iter(), reason.into_iter().collect());
         RankedTag { usage: Some(usage(ask, tag)), ..entry }
     };
     ranked.filter(|&((_, tag), _)| ask.allows(tag)).take(ask.limit).map(entry).collect()

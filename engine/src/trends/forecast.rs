@@ -39,31 +39,21 @@ fn rough_chance(ask: &Ask, tag: TagId) -> f32 {
 pub fn forecast(ask: &Ask, min_authors: u32) -> Result<Vec<RankedTag>> {
     let enough = |tag: &TagId| min_authors <= 1 || authors(ask, *tag) >= min_authors;
     let rough = live_tags(ask).filter(enough).map(|tag| (tag, rough_chance(ask, tag)));
-    let tags: Vec<TagId> = best_first(rough)
-        .map(|(tag, _)| tag)
-        .filter(|&tag| ask.allows(tag))
-        .take(ask.limit + SPARE)
-        .collect();
+    let tags: Vec<TagId> =
+        best_first(rough).map(|(tag, _)| tag).filter(|&tag| ask.allows(tag)).take(ask.limit + SPARE).collect();
 
     let (mut outlook, mut rows) = (Outlook::new(ask), Rows::default());
     tags.iter().for_each(|&tag| outlook.describe(tag, &mut rows));
     let margins = ask.model.rankers.of(Task::Forecast).margins(&rows.values)?;
-    let scored = tags
-        .into_iter()
-        .zip(margins)
-        .map(|(tag, margin)| ((ask.ledger.tags.name(tag), tag), sigmoid(margin)));
+    let scored = tags.into_iter().zip(margins).map(|(tag, margin)| ((ask.ledger.tags.name(tag), tag), sigmoid(margin)));
     let entry = |((_, tag), chance): ((&str, TagId), f32)| {
         let users = ask.index.tags[tag]
             .latest_users()
             .take_while(|&(time, _)| ask.age(time) <= DAY)
             .filter(|&(_, user)| ask.hears(user));
         let reason = counting(ReasonCode::Popular, users.count(), false, Some(1));
-        let entry = RankedTag::new(
-            display(ask, tag),
-            chance,
-            [Source::Popular].into_iter(),
-            reason.into_iter().collect(),
-        );
+        let entry =
+            RankedTag::new(display(ask, tag), chance, [Source::Popular].into_iter(), reason.into_iter().collect());
         RankedTag { history: Some(history(ask, tag)), ..entry }
     };
     Ok(best_first(scored).take(ask.limit).map(entry).collect())

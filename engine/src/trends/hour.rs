@@ -51,11 +51,8 @@ impl TagHour {
             let sum: f32 = uses.iter().take(SAMPLE).map(|one| of(&index.cards[one.post])).sum();
             sum * ratio(uses.len() as f32, uses.len().min(SAMPLE) as f32)
         };
-        let [reposts, earlier_reposts] =
-            [last, before].map(|uses| total(uses, |card| card.repost.into()));
-        let users =
-            index.tags[tag].latest_users().take_while(|&(time, _)| time + HOUR >= now).count()
-                as f32;
+        let [reposts, earlier_reposts] = [last, before].map(|uses| total(uses, |card| card.repost.into()));
+        let users = index.tags[tag].latest_users().take_while(|&(time, _)| time + HOUR >= now).count() as f32;
         let (posts, previous) = (last.len() as f32, before.len() as f32);
         let velocity = posts - previous;
         let acceleration = velocity - (previous - (three.len() - two.len()) as f32);

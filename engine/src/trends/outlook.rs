@@ -54,11 +54,7 @@ impl Pulse {
     fn of(ask: &Ask, user: UserId) -> Self {
         let mut pulse = Self { idle: 1e9, ..Self::default() };
         let (mut oldest, mut hours, mut joined, mut later_hour) = (0, 0.0, 0.0, None);
-        let ages = ask
-            .index
-            .posts_by(user)
-            .filter(|(_, card)| card.public)
-            .map(|(_, card)| ask.age(card.time));
+        let ages = ask.index.posts_by(user).filter(|(_, card)| card.public).map(|(_, card)| ask.age(card.time));
         for age in ages.take(POSTS).take_while(|&age| age < 4 * WEEK) {
             pulse.idle = pulse.idle.min(age as f32);
             pulse
@@ -75,8 +71,7 @@ impl Pulse {
             (oldest, later_hour) = (age, Some(age / HOUR));
         }
         let responses = &ask.index.users[user].responses;
-        let answered =
-            responses.len() - responses.partition_point(|&(time, _)| time + WEEK < ask.now);
+        let answered = responses.len() - responses.partition_point(|&(time, _)| time + WEEK < ask.now);
         Self {
             usual: pulse.usual / (oldest / DAY + 1) as f32,
             streak: joined / (hours + 1.0),
@@ -113,10 +108,7 @@ impl<'a> Outlook<'a> {
         let hour_from = |start: Moment| index.volume(start, start + HOUR) as f32;
         let usual = |offset: u32| {
             let mean = |step: u32, count: u32| {
-                (1..=count)
-                    .map(|back| hour_from(now.saturating_sub(back * step + offset)))
-                    .sum::<f32>()
-                    / count as f32
+                (1..=count).map(|back| hour_from(now.saturating_sub(back * step + offset))).sum::<f32>() / count as f32
             };
             0.5 + 0.5 * mean(DAY, 7) + 0.5 * mean(WEEK, 3)
         };
@@ -138,20 +130,8 @@ impl<'a> Outlook<'a> {
         let ask = self.ask;
         let history = &ask.index.tags[tag];
         let hour = TagHour::of(ask.index, tag, ask.now);
-        let paper = [
-            hour.posts,
-            hour.users,
-            hour.previous,
-            hour.velocity,
-            hour.acceleration,
-            hour.engagement,
-        ];
-        rows.put_each(
-            Popular,
-            "hour",
-            ["posts", "users", "previous", "velocity", "acceleration", "engagement"],
-            paper,
-        );
+        let paper = [hour.posts, hour.users, hour.previous, hour.velocity, hour.acceleration, hour.engagement];
+        rows.put_each(Popular, "hour", ["posts", "users", "previous", "velocity", "acceleration", "engagement"], paper);
         let needed = needed(hour.posts as usize);
         self.rates(history, needed, rows);
         self.rhythm(history, rows);
@@ -162,25 +142,18 @@ impl<'a> Outlook<'a> {
             ["coming_hour", "coming_share", "busier", "last_hour", "last_quarter"],
             self.site,
         );
-        rows.put_each(
-            Season,
-            "clock",
-            ["hour", "weekday"],
-            [hour_of_day(ask.now), weekday(ask.now)],
-        );
+        rows.put_each(Season, "clock", ["hour", "weekday"], [hour_of_day(ask.now), weekday(ask.now)]);
     }
 
     fn rates(&self, history: &TagHistory, needed: u32, rows: &mut Rows) {
         let ask = self.ask;
         let uses = SPANS.map(|span| history.uses_since(ask.now.saturating_sub(span)).len() as f32);
         // The tag keeps its share of the site's uses, and the site does as it usually does at this hour.
-        let expected: [f32; 6] = std::array::from_fn(|at| {
-            uses[at] / (self.volume[at] + 2.0) * self.expected / needed as f32
-        });
+        let expected: [f32; 6] =
+            std::array::from_fn(|at| uses[at] / (self.volume[at] + 2.0) * self.expected / needed as f32);
         rows.put_each(Popular, "expected", SPAN_NAMES, expected);
         rows.put_each(Popular, "uses", ["3h", "1d", "7d"], [uses[1], uses[3], uses[4]]);
-        let blend = (0.2 * expected[1] + 0.3 * expected[2] + 0.3 * expected[3] + 0.2 * expected[4])
-            * needed as f32;
+        let blend = (0.2 * expected[1] + 0.3 * expected[2] + 0.3 * expected[3] + 0.2 * expected[4]) * needed as f32;
         rows.put(Popular, "poisson", poisson_tail(blend, needed));
 
         let latest = || history.uses.iter().rev().take(USES);
@@ -191,30 +164,16 @@ impl<'a> Outlook<'a> {
                 .zip(fade(ask.age(one.time), [4 * MINUTE, 15 * MINUTE, HOUR, 4 * HOUR]))
                 .for_each(|(sum, weight)| *sum += weight);
         }
-        rows.put_each(
-            Popular,
-            "faded",
-            ["4m", "15m", "1h", "4h"],
-            faded.map(|sum| sum / needed as f32),
-        );
-        let ages: [f32; 4] = std::array::from_fn(|back| {
-            latest().nth(back).map_or(1e9, |one| ask.age(one.time) as f32)
-        });
+        rows.put_each(Popular, "faded", ["4m", "15m", "1h", "4h"], faded.map(|sum| sum / needed as f32));
+        let ages: [f32; 4] = std::array::from_fn(|back| latest().nth(back).map_or(1e9, |one| ask.age(one.time) as f32));
         rows.put_each(Popular, "idle", ["1", "2", "4"], [ages[0], ages[1], ages[3]]);
         rows.put_each(
             Popular,
             "idle_over_gap",
             ["last", "mean"],
-            [
-                ratio(ages[0], ages[1] - ages[0] + 60.0),
-                ratio(3.0 * ages[0], ages[3] - ages[0] + 60.0),
-            ],
+            [ratio(ages[0], ages[1] - ages[0] + 60.0), ratio(3.0 * ages[0], ages[3] - ages[0] + 60.0)],
         );
-        rows.put(
-            Popular,
-            "age",
-            history.uses.first().map_or(0.0, |first| ask.age(first.time) as f32),
-        );
+        rows.put(Popular, "age", history.uses.first().map_or(0.0, |first| ask.age(first.time) as f32));
         rows.put(Popular, "users_ever", history.users.len() as f32);
 
         let day = history.hours_since(ask.now.saturating_sub(DAY));
@@ -234,10 +193,7 @@ impl<'a> Outlook<'a> {
         rows.put(
             Related,
             "tags_per_post",
-            ratio(
-                cards().map(|card| card.content.tag_count() as f32).sum(),
-                cards().count() as f32,
-            ),
+            ratio(cards().map(|card| card.content.tag_count() as f32).sum(), cards().count() as f32),
         );
         rows.put(
             Network,
@@ -251,15 +207,12 @@ impl<'a> Outlook<'a> {
         let coming = (self.ask.now + HOUR / 2) / HOUR;
         let hours = &history.hours[history.hours.len().saturating_sub(HOURS)..];
         let (mut same, mut near, mut lately) = (0.0, 0.0, 0.0);
-        for back in
-            hours.iter().map(|hour| coming.saturating_sub(hour.at)).filter(|&back| back > 12)
-        {
+        for back in hours.iter().map(|hour| coming.saturating_sub(hour.at)).filter(|&back| back > 12) {
             same += f32::from(back % 24 == 0);
             near += f32::from(matches!(back % 24, 23 | 0 | 1));
             lately += f32::from(back % 24 == 0) * fade(back, [96])[0];
         }
-        let days =
-            hours.first().map_or(0, |first| coming.saturating_sub(first.at) / 24) as f32 + 1.0;
+        let days = hours.first().map_or(0, |first| coming.saturating_sub(first.at) / 24) as f32 + 1.0;
         let count = hours.len() as f32;
         rows.put_each(
             Season,
@@ -281,11 +234,7 @@ impl<'a> Outlook<'a> {
         let silence = hours.last().map_or(0, |last| coming.saturating_sub(last.at));
         let gap = |pair: &[crate::index::Bucket]| pair[1].at - pair[0].at;
         let ended = share(&|pair| gap(pair) == silence);
-        rows.put(
-            Popular,
-            "hazard",
-            ended / (share(&|pair| gap(pair) >= silence) + 2.0 / (count + 1.0)),
-        );
+        rows.put(Popular, "hazard", ended / (share(&|pair| gap(pair) >= silence) + 2.0 / (count + 1.0)));
     }
 
     /// Whether the tag's users are posting now or usually are, whom they reach, and how far it has spread.
@@ -294,26 +243,16 @@ impl<'a> Outlook<'a> {
         let (history, society) = (&ask.index.tags[tag], &ask.model.society);
         let (mut drive, mut first) = ([0.0; 5], None);
         let (mut communities, mut reach, mut answered) = (Vec::new(), 0.0, 0.0);
-        for (time, user) in
-            history.latest_users().take(USERS).take_while(|&(time, _)| ask.age(time) < WEEK)
-        {
+        for (time, user) in history.latest_users().take(USERS).take_while(|&(time, _)| ask.age(time) < WEEK) {
             let pulse = *pulses.entry(user).or_insert_with(|| Pulse::of(ask, user));
             let own = ask.index.users[user]
                 .uses_of(tag, 30)
                 .filter(|&(time, post)| ask.age(time) < WEEK && ask.index.cards[post].public);
             let share = own.count() as f32 / (pulse.week + 1.0);
             let [fresh, today] = fade(ask.age(time), [HOUR, 12 * HOUR]);
-            let pushes = [
-                pulse.recent[0] * pulse.streak,
-                pulse.recent[1],
-                pulse.recent[2],
-                pulse.usual,
-                pulse.usual * today,
-            ];
-            drive
-                .iter_mut()
-                .zip(pushes)
-                .for_each(|(sum, push)| *sum += share * push / needed as f32);
+            let pushes =
+                [pulse.recent[0] * pulse.streak, pulse.recent[1], pulse.recent[2], pulse.usual, pulse.usual * today];
+            drive.iter_mut().zip(pushes).for_each(|(sum, push)| *sum += share * push / needed as f32);
             reach += today * society.followers(user) as f32 / (society.nodes.len() as f32 + 1.0);
             answered += fresh * pulse.responses;
             communities.extend(society.community(user).filter(|_| ask.age(time) < DAY));
@@ -327,20 +266,9 @@ impl<'a> Outlook<'a> {
             ["idle", "posting", "usual", "week", "streak", "share"],
             [last.idle, last.recent[1], last.usual, last.week, last.streak, share],
         );
-        let followers = history
-            .uses
-            .iter()
-            .rev()
-            .take(4)
-            .map(|one| ask.index.cards[one.post].followers)
-            .max()
-            .unwrap_or(0);
-        rows.put_each(
-            Network,
-            "reach",
-            ["graph", "responses", "followers"],
-            [reach, answered, followers as f32],
-        );
+        let followers =
+            history.uses.iter().rev().take(4).map(|one| ask.index.cards[one.post].followers).max().unwrap_or(0);
+        rows.put_each(Network, "reach", ["graph", "responses", "followers"], [reach, answered, followers as f32]);
         communities.sort_unstable();
         let runs = || communities.chunk_by(|a, b| a == b).map(<[u32]>::len);
         rows.put_each(

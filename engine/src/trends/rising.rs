@@ -52,16 +52,13 @@ impl Level {
         let hours = history.hours_since(start);
         let fresh: f32 = hours
             .iter()
-            .map(|hour| {
-                hour.writers.last as f32 * fade(ask.age(hour.at * HOUR + HOUR / 2), [HALF_LIFE])[0]
-            })
+            .map(|hour| hour.writers.last as f32 * fade(ask.age(hour.at * HOUR + HOUR / 2), [HALF_LIFE])[0])
             .sum();
 
         // Whole days, then the hours of the day in which the last 24 hours begin.
         let first_day = (start / DAY).saturating_sub(WEEK / DAY);
         let days = history.days_between(first_day, start / DAY);
-        let whole: u32 =
-            days.iter().filter(|day| day.at < start / DAY).map(|day| day.writers.all).sum();
+        let whole: u32 = days.iter().filter(|day| day.at < start / DAY).map(|day| day.writers.all).sum();
         let rest: u32 = history
             .hours_since(start / DAY * DAY)
             .iter()
@@ -71,32 +68,21 @@ impl Level {
         let rest = rest.min(days.last().map_or(0, |day| day.writers.all));
         // A young installation has seen less than a week.
         let watched = start.saturating_sub(first_post.max(first_day * DAY)).max(DAY);
-        Some(Self {
-            authors,
-            usual: (whole + rest) as f32 * DAY as f32 / watched as f32,
-            freshness: fresh / authors,
-        })
+        Some(Self { authors, usual: (whole + rest) as f32 * DAY as f32 / watched as f32, freshness: fresh / authors })
     }
 
     /// The level among the authors and posts that `counts` accepts.
     fn among(self, ask: &Ask, tag: TagId, counts: &impl Fn(&Use) -> bool) -> Self {
         let (history, start) = (&ask.index.tags[tag], day_start(ask));
         let share = |uses: &[Use]| {
-            let (mut all, mut accepted) =
-                (FxHashSet::<UserId>::default(), FxHashSet::<UserId>::default());
-            for one in uses
-                .iter()
-                .rev()
-                .filter(|one| !ask.index.cards[one.post].repost)
-                .take(NARROWED_USES)
-            {
+            let (mut all, mut accepted) = (FxHashSet::<UserId>::default(), FxHashSet::<UserId>::default());
+            for one in uses.iter().rev().filter(|one| !ask.index.cards[one.post].repost).take(NARROWED_USES) {
                 all.insert(one.user);
                 accepted.extend(counts(one).then_some(one.user));
             }
             ratio(accepted.len() as f32, all.len() as f32)
         };
-        let (week, day) =
-            (history.uses_since(start.saturating_sub(WEEK)), history.uses_since(start));
+        let (week, day) = (history.uses_since(start.saturating_sub(WEEK)), history.uses_since(start));
         Self {
             authors: (self.authors * share(day)).round(),
             usual: self.usual * share(&week[..week.len() - day.len()]),
@@ -107,9 +93,8 @@ impl Level {
     /// Zero unless it is a trend.
     fn score(self) -> f32 {
         let surprise = (self.authors - self.usual) / (self.usual + 1.0).sqrt();
-        let is_trend = self.authors >= MIN_AUTHORS as f32
-            && self.authors >= MIN_RISE * self.usual
-            && surprise >= MIN_SURPRISE;
+        let is_trend =
+            self.authors >= MIN_AUTHORS as f32 && self.authors >= MIN_RISE * self.usual && surprise >= MIN_SURPRISE;
         if is_trend { surprise * self.freshness.sqrt() } else { 0.0 }
     }
 }
@@ -125,10 +110,8 @@ pub fn rising(ask: &Ask) -> Vec<RankedTag> {
         // The site's own trends may hold here too, and so may what these people have just written.
         let local = community.map(|community| community_tags(ask, community)).unwrap_or_default();
         let newest = ask.index.latest(ask.language).take(ask.language.map_or(0, |_| 2_000));
-        let spoken: FxHashSet<TagId> = newest
-            .flat_map(|(_, card)| ask.ledger.tags_of(card.content))
-            .map(|written| written.tag)
-            .collect();
+        let spoken: FxHashSet<TagId> =
+            newest.flat_map(|(_, card)| ask.ledger.tags_of(card.content)).map(|written| written.tag).collect();
         let promise = |tag: &TagId, level: &Level| {
             1e-3 + level.score()
                 + 10.0 * local.get(tag).unwrap_or(&0.0)
@@ -136,44 +119,23 @@ pub fn rising(ask: &Ask) -> Vec<RankedTag> {
         };
         let counts = |one: &Use| {
             ask.hears(one.user)
-                && ask
-                    .language
-                    .is_none_or(|language| language == ask.index.cards[one.post].language)
-                && community.is_none_or(|community| {
-                    ask.model.society.community(one.user) == Some(community)
-                })
+                && ask.language.is_none_or(|language| language == ask.index.cards[one.post].language)
+                && community.is_none_or(|community| ask.model.society.community(one.user) == Some(community))
         };
-        let promising = best_first(
-            levels.iter().enumerate().map(|(at, (tag, level))| (at, promise(tag, level))),
-        );
+        let promising = best_first(levels.iter().enumerate().map(|(at, (tag, level))| (at, promise(tag, level))));
         let promising = promising.take(NARROWED_TAGS.max(ask.limit)).map(|(at, _)| levels[at]);
         levels = promising.map(|(tag, level)| (tag, level.among(ask, tag, &counts))).collect();
     }
 
-    let scored = levels
-        .iter()
-        .enumerate()
-        .map(|(at, (tag, level))| ((ask.ledger.tags.name(*tag), at), level.score()));
+    let scored = levels.iter().enumerate().map(|(at, (tag, level))| ((ask.ledger.tags.name(*tag), at), level.score()));
     let entry = |((_, at), score): ((&str, usize), f32)| {
         let (tag, level) = levels[at];
-        let values = ReasonValues {
-            count: Some(level.authors as u32),
-            days: Some(1),
-            usual: Some(level.usual),
-            at_least: None,
-        };
+        let values =
+            ReasonValues { count: Some(level.authors as u32), days: Some(1), usual: Some(level.usual), at_least: None };
         let source = if community.is_some() { Source::Community } else { Source::Popular };
-        let entry = RankedTag::new(
-            display(ask, tag),
-            score,
-            [source].into_iter(),
-            vec![reason(ReasonCode::Trending, values)],
-        );
+        let entry =
+            RankedTag::new(display(ask, tag), score, [source].into_iter(), vec![reason(ReasonCode::Trending, values)]);
         RankedTag { history: Some(history(ask, tag)), ..entry }
     };
-    best_first(scored)
-        .filter(|&((_, at), _)| ask.allows(levels[at].0))
-        .take(ask.limit)
-        .map(entry)
-        .collect()
+    best_first(scored).filter(|&((_, at), _)| ask.allows(levels[at].0)).take(ask.limit).map(entry).collect()
 }

@@ -80,9 +80,7 @@ impl Folder {
 
     /// Removes the files that a crash left half written.
     pub fn sweep(&self) -> Result<(), Error> {
-        [LOG, SNAPSHOT, PROBE]
-            .iter()
-            .try_for_each(|name| self.remove(&format!("{name}{UNFINISHED}")))
+        [LOG, SNAPSHOT, PROBE].iter().try_for_each(|name| self.remove(&format!("{name}{UNFINISHED}")))
     }
 
     pub fn sync(&self) -> Result<(), Error> {

@@ -10,10 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::RwLock;
-use redb::{
-    BackendError, Database, ReadTransaction, ReadableDatabase, StorageBackend, StorageError,
-    WriteTransaction,
-};
+use redb::{BackendError, Database, ReadTransaction, ReadableDatabase, StorageBackend, StorageError, WriteTransaction};
 
 use super::gate::Gate;
 use crate::Error;
@@ -41,12 +38,8 @@ impl Handle {
         Self { path, file, opened: RwLock::new(None) }
     }
 
-    pub fn read<T>(
-        &self,
-        read: impl Fn(&ReadTransaction) -> Result<T, redb::Error>,
-    ) -> Result<T, Error> {
-        let attempt =
-            |opened: &Opened| self.run("read", opened, || read(&opened.database.begin_read()?));
+    pub fn read<T>(&self, read: impl Fn(&ReadTransaction) -> Result<T, redb::Error>) -> Result<T, Error> {
+        let attempt = |opened: &Opened| self.run("read", opened, || read(&opened.database.begin_read()?));
         if let Some(opened) = self.opened.read().as_ref().filter(|opened| opened.is_sound())
             && let Ok(value) = attempt(opened)
         {
@@ -57,10 +50,7 @@ impl Handle {
     }
 
     /// Commits what `write` does, durably.
-    pub fn write(
-        &self,
-        write: impl FnOnce(&WriteTransaction) -> Result<(), redb::Error>,
-    ) -> Result<(), Error> {
+    pub fn write(&self, write: impl FnOnce(&WriteTransaction) -> Result<(), redb::Error>) -> Result<(), Error> {
         loop {
             if let Some(opened) = self.opened.read().as_ref().filter(|opened| opened.is_sound()) {
                 opened.gate.open().map_err(|cause| write_failed(&self.path, cause))?;
@@ -77,14 +67,8 @@ impl Handle {
         }
     }
 
-    fn run<T>(
-        &self,
-        verb: &str,
-        opened: &Opened,
-        work: impl FnOnce() -> Result<T, redb::Error>,
-    ) -> Result<T, Error> {
-        guarded(verb, &self.path, work)
-            .inspect_err(|_| opened.failed.store(true, Ordering::Relaxed))
+    fn run<T>(&self, verb: &str, opened: &Opened, work: impl FnOnce() -> Result<T, redb::Error>) -> Result<T, Error> {
+        guarded(verb, &self.path, work).inspect_err(|_| opened.failed.store(true, Ordering::Relaxed))
     }
 
     fn reopen<'a>(&self, slot: &'a mut Option<Opened>) -> Result<&'a Opened, Error> {
@@ -120,11 +104,7 @@ fn close(opened: Option<Opened>) {
     let _ = catch_unwind(AssertUnwindSafe(|| drop(opened)));
 }
 
-fn guarded<T>(
-    verb: &str,
-    path: &Path,
-    work: impl FnOnce() -> Result<T, redb::Error>,
-) -> Result<T, Error> {
+fn guarded<T>(verb: &str, path: &Path, work: impl FnOnce() -> Result<T, redb::Error>) -> Result<T, Error> {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(result) => result.map_err(|error| explain(verb, path, error)),
         Err(_) => Err(Error::damaged(path, "its pages are inconsistent")),

@@ -172,11 +172,7 @@ impl Log for DiskLog {
     }
 
     // redb's freed pages keep their bytes, so only a new file is rid of them.
-    fn rewrite(
-        &self,
-        through: Position,
-        edit: &mut dyn FnMut(Position, &mut Entry),
-    ) -> Result<(), Error> {
+    fn rewrite(&self, through: Position, edit: &mut dyn FnMut(Position, &mut Entry)) -> Result<(), Error> {
         let _alone = self.upkeep.lock();
         let old = self.store();
         let through = through.min(old.end());
@@ -217,10 +213,7 @@ impl Log for DiskLog {
         self.folder.sync().inspect_err(|_| appender.troubled = true)
     }
 
-    fn save_snapshot(
-        &self,
-        write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), Error> {
+    fn save_snapshot(&self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
         let _alone = self.upkeep.lock();
         snapshot::save(&self.folder, self.id(), write)
     }

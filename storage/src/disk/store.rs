@@ -112,10 +112,7 @@ impl Store {
     }
 }
 
-fn fetch(
-    transaction: &ReadTransaction,
-    positions: RangeInclusive<Position>,
-) -> Result<Vec<Stored>, redb::Error> {
+fn fetch(transaction: &ReadTransaction, positions: RangeInclusive<Position>) -> Result<Vec<Stored>, redb::Error> {
     let (mut chunk, mut size) = (Vec::new(), 0);
     for row in transaction.open_table(ENTRIES)?.range(positions)? {
         let (position, bytes) = row?;

@@ -14,8 +14,7 @@
 //! 3 direct.
 
 use tagweave_events::{
-    Account, Ban, DeletePost, Dismiss, Event, Link, Post, Profile, Relation, Standing, Time,
-    Visibility,
+    Account, Ban, DeletePost, Dismiss, Event, Link, Post, Profile, Relation, Standing, Time, Visibility,
 };
 
 use super::record::{Fault, Reader, Writer};
@@ -105,9 +104,7 @@ pub(super) fn read(kind: u8, fields: &mut Reader) -> Result<Event, Fault> {
             tag: fields.take()?,
             time: fields.time()?,
         }),
-        BAN => {
-            Event::Ban(Ban { active: fields.take()?, tag: fields.take()?, time: fields.time()? })
-        }
+        BAN => Event::Ban(Ban { active: fields.take()?, tag: fields.take()?, time: fields.time()? }),
         _ => return Err(Fault::Unknown),
     })
 }

@@ -52,12 +52,10 @@ pub(crate) fn encode(position: Position, entry: &Entry) -> Vec<u8> {
 pub(crate) fn decode(position: Position, bytes: &[u8]) -> Result<Entry, Error> {
     let damaged = |fault| Error::Damaged { reason: format!("entry {position} {fault}") };
     match bytes.split_last_chunk() {
-        Some((body, sum)) if *sum == checksum(position, body) => {
-            parse(body).map_err(|fault| match fault {
-                Fault::Malformed => damaged("is malformed"),
-                Fault::Unknown => Error::NewerFormat { what: format!("entry {position}") },
-            })
-        }
+        Some((body, sum)) if *sum == checksum(position, body) => parse(body).map_err(|fault| match fault {
+            Fault::Malformed => damaged("is malformed"),
+            Fault::Unknown => Error::NewerFormat { what: format!("entry {position}") },
+        }),
         _ => Err(damaged("fails its checksum")),
     }
 }

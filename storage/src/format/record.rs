@@ -61,10 +61,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads one record, whose fields `read` takes according to its kind.
-    pub fn record<T>(
-        &mut self,
-        read: impl FnOnce(u8, &mut Self) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
+    pub fn record<T>(&mut self, read: impl FnOnce(u8, &mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
         let [kind, low, high] = self.take()?;
         self.present = u16::from_le_bytes([low, high]);
         let value = read(kind, self)?;

@@ -17,10 +17,7 @@ fn faulty_log(end: Position) -> (TempDir, FaultyDisk, DiskLog) {
 /// Fails the first write or sync of `act`, then the second, and so on until it has none left.
 ///
 /// After each failure, `check` is given the log of three entries, with its disk still failing.
-fn at_every_step(
-    act: impl Fn(&DiskLog) -> Result<(), Error>,
-    check: impl Fn(TempDir, FaultyDisk, DiskLog),
-) {
+fn at_every_step(act: impl Fn(&DiskLog) -> Result<(), Error>, check: impl Fn(TempDir, FaultyDisk, DiskLog)) {
     for fault in [Fault::Full, Fault::Sync] {
         for step in 0.. {
             let (folder, disk, log) = faulty_log(3);

@@ -69,9 +69,7 @@ impl FaultyDisk {
 
     fn strikes(&self, fault: Fault) -> bool {
         match &mut self.0.lock().fault {
-            Some((armed, left)) if *armed == fault => {
-                std::mem::replace(left, left.saturating_sub(1)) == 0
-            }
+            Some((armed, left)) if *armed == fault => std::mem::replace(left, left.saturating_sub(1)) == 0,
             _ => false,
         }
     }

@@ -14,8 +14,7 @@ fn erased_text_is_in_no_file() {
     save(&log, b"derived from a secret");
     assert!(any_file_holds(&folder, "secret"));
 
-    log.rewrite(4, &mut |_, entry| entry.events.retain(|event| *event != post("a secret")))
-        .unwrap();
+    log.rewrite(4, &mut |_, entry| entry.events.retain(|event| *event != post("a secret"))).unwrap();
     assert!(!any_file_holds(&folder, "secret"));
     drop(log);
     assert!(!any_file_holds(&folder, "secret") && any_file_holds(&folder, "kept"));

@@ -3,9 +3,7 @@
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
-use tagweave_events::{
-    Account, Ban, DeletePost, Dismiss, Link, Profile, Relation, Standing, Time, Visibility,
-};
+use tagweave_events::{Account, Ban, DeletePost, Dismiss, Link, Profile, Relation, Standing, Time, Visibility};
 
 use super::*;
 use crate::format::{checksum, decode, encode};
@@ -158,8 +156,7 @@ prop_compose! {
 
 pub(super) fn any_entry() -> impl Strategy<Value = Entry> {
     let cursor = (text(), any::<u64>()).prop_map(|(feed, value)| Cursor { feed, value });
-    (vec(any_event(), 0..5), option::weighted(0.2, cursor))
-        .prop_map(|(events, cursor)| Entry { events, cursor })
+    (vec(any_event(), 0..5), option::weighted(0.2, cursor)).prop_map(|(events, cursor)| Entry { events, cursor })
 }
 
 proptest! {

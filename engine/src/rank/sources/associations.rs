@@ -46,19 +46,10 @@ fn associate(ask: &Ask, terms: impl Iterator<Item = (TermId, f32)>) -> FxHashMap
             .map(|&post| &ask.index.cards[post]);
         let mut totals = [DOUBT; 3];
         for card in cards.filter(|card| ask.hears(card.user)) {
-            let post = [
-                1.0,
-                fade(ask.age(card.time), [3 * DAY])[0],
-                f32::from(Some(card.user) == ask.user),
-            ];
-            let add = |sums: &mut [f32; 3]| {
-                sums.iter_mut().zip(post).for_each(|(sum, weight)| *sum += weight)
-            };
+            let post = [1.0, fade(ask.age(card.time), [3 * DAY])[0], f32::from(Some(card.user) == ask.user)];
+            let add = |sums: &mut [f32; 3]| sums.iter_mut().zip(post).for_each(|(sum, weight)| *sum += weight);
             add(&mut totals);
-            ask.ledger
-                .tags_of(card.content)
-                .iter()
-                .for_each(|written| add(counts.entry(written.tag).or_default()));
+            ask.ledger.tags_of(card.content).iter().for_each(|written| add(counts.entry(written.tag).or_default()));
         }
         for (tag, counts) in counts.drain() {
             let (chance, given) = (chances.entry(tag).or_default(), counts[0] / totals[0]);
@@ -91,43 +82,23 @@ impl<'a> Associations<'a> {
 
 impl Evidence for Associations<'_> {
     fn propose(&self, pool: &mut Pool) {
-        let words =
-            |by: fn(&Chance) -> f32| self.words.iter().map(move |(&tag, chance)| (tag, by(chance)));
+        let words = |by: fn(&Chance) -> f32| self.words.iter().map(move |(&tag, chance)| (tag, by(chance)));
         pool.take_best(Text, self.ask.either(30, 40), words(|chance| chance.weighted));
         pool.take_best(Text, self.ask.either(30, 20), words(|chance| chance.recent));
-        pool.take_best(
-            Text,
-            25,
-            self.slots.iter().map(|(&tag, chance)| (tag, chance.weighted + chance.own)),
-        );
+        pool.take_best(Text, 25, self.slots.iter().map(|(&tag, chance)| (tag, chance.weighted + chance.own)));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let of = |chances: &FxHashMap<TagId, Chance>| {
-            let Chance { sum, best, weighted, recent, own, terms } =
-                chances.get(&tag).copied().unwrap_or_default();
+            let Chance { sum, best, weighted, recent, own, terms } = chances.get(&tag).copied().unwrap_or_default();
             [sum, best, weighted, recent, own, terms]
         };
         let [sum, best, weighted, recent, own, terms] = of(&self.words);
-        rows.put_each(
-            Text,
-            "given_words",
-            ["best", "weighted", "recent", "terms"],
-            [best, weighted, recent, terms],
-        );
-        rows.put(
-            Text,
-            "given_words_rare",
-            sum / (self.ask.index.tags[tag].uses.len() as f32 + 2.0).sqrt(),
-        );
+        rows.put_each(Text, "given_words", ["best", "weighted", "recent", "terms"], [best, weighted, recent, terms]);
+        rows.put(Text, "given_words_rare", sum / (self.ask.index.tags[tag].uses.len() as f32 + 2.0).sqrt());
         if self.ask.draft.is_some() {
             rows.put(Text, "given_words_own", own);
-            rows.put_each(
-                Text,
-                "given_slots",
-                ["sum", "best", "weighted", "recent", "own", "terms"],
-                of(&self.slots),
-            );
+            rows.put_each(Text, "given_slots", ["sum", "best", "weighted", "recent", "own", "terms"], of(&self.slots));
         }
     }
 }

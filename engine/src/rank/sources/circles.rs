@@ -61,10 +61,7 @@ impl<'a> Circles<'a> {
                 .flat_map(|user| society.neighbours(user))
                 .filter(|&(other, _)| people::counts(ask, other))
                 .collect(),
-            people::equally(
-                ask,
-                ask.account().map_or(&[], |user| society.residents(user, ask.until)),
-            ),
+            people::equally(ask, ask.account().map_or(&[], |user| society.residents(user, ask.until))),
             same_tags,
             same_moments,
             same_words,
@@ -91,8 +88,7 @@ impl<'a> Circles<'a> {
             let lanes = &members[&other];
             // Those who weigh more are read further back.
             let share = lanes.iter().sum::<f32>() / circles;
-            let depth =
-                ((entries * share) as usize).clamp(ENTRIES_PER_MEMBER.0, ENTRIES_PER_MEMBER.1);
+            let depth = ((entries * share) as usize).clamp(ENTRIES_PER_MEMBER.0, ENTRIES_PER_MEMBER.1);
             for &(time, tag) in ask.index.users[other].tags.iter().rev().take(depth) {
                 add(lately.entry(tag).or_default(), lanes, fade(ask.age(time), [half_life])[0]);
             }
@@ -116,8 +112,7 @@ impl Evidence for Circles<'_> {
         let ask = self.ask;
         let half_lives = ask.either([DAY, 10 * DAY, 400 * DAY], [3 * HOUR, 4 * DAY, 400 * DAY]);
         let (mut inside, mut all) = ([Lanes::default(); 3], [0.0; 3]);
-        let others =
-            ask.index.tags[tag].latest_users().filter(|&(_, other)| Some(other) != ask.user);
+        let others = ask.index.tags[tag].latest_users().filter(|&(_, other)| Some(other) != ask.user);
         for (time, other) in others.take(ask.either(USERS_READ[0], USERS_READ[1])) {
             let weights = fade(ask.age(time), half_lives);
             all.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);

@@ -32,11 +32,7 @@ impl<'a> Company<'a> {
     pub fn gather(ask: &'a Ask<'a>, probe: &'a Probe) -> Self {
         let own = ask.history().map_or(&[][..], |history| &history.tags);
         let newest = own.last().map_or(0, |&(time, _)| time);
-        let own = own
-            .iter()
-            .rev()
-            .take(INTERESTS)
-            .map(|&(time, tag)| (tag, fade(newest - time, [10 * DAY])[0]));
+        let own = own.iter().rev().take(INTERESTS).map(|&(time, tag)| (tag, fade(newest - time, [10 * DAY])[0]));
         let drafted = ask.draft.iter().flat_map(|draft| &draft.tags).map(|&tag| (tag, 4.0));
         let interests: Vec<(TagId, f32)> = drafted.chain(own).collect();
 
@@ -50,8 +46,7 @@ impl<'a> Company<'a> {
                 .filter(|one| Some(one.user) != ask.user && ask.hears(one.user));
             for one in others.take(POSTS_PER_SEED) {
                 let tags = ask.ledger.tags_of(ask.index.cards[one.post].content);
-                let vote = weight * (0.2 + fade(ask.age(one.time), [7 * DAY])[0])
-                    / (tags.len() as f32).sqrt();
+                let vote = weight * (0.2 + fade(ask.age(one.time), [7 * DAY])[0]) / (tags.len() as f32).sqrt();
                 tags.iter()
                     .filter(|written| written.tag != seed)
                     .for_each(|written| *beside.entry(written.tag).or_default() += vote);
@@ -63,11 +58,7 @@ impl<'a> Company<'a> {
 
 impl Evidence for Company<'_> {
     fn propose(&self, pool: &mut Pool) {
-        pool.take_best(
-            Related,
-            self.ask.either(40, 10),
-            self.beside.iter().map(|(&tag, &votes)| (tag, votes)),
-        );
+        pool.take_best(Related, self.ask.either(40, 10), self.beside.iter().map(|(&tag, &votes)| (tag, votes)));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
@@ -76,15 +67,11 @@ impl Evidence for Company<'_> {
         let most = ask.either(POSTS[0], POSTS[1]);
         // Half are the newest, and the rest are spread over the tag's life, for a wider view of it.
         let stride = (uses.len().saturating_sub(most / 2) / (most / 2)).clamp(1, 20);
-        let sample = uses
-            .iter()
-            .rev()
-            .take(most / 2)
-            .chain(uses.iter().rev().skip(most / 2).step_by(stride).take(most / 2));
+        let sample =
+            uses.iter().rev().take(most / 2).chain(uses.iter().rev().skip(most / 2).step_by(stride).take(most / 2));
 
         let mut counts = [0u8; MAX_TERMS];
-        let (mut posts, mut words, mut alone, mut familiar, mut current, mut best) =
-            (0.0, 0.0, 0.0, 0.0, 0.0, 0f32);
+        let (mut posts, mut words, mut alone, mut familiar, mut current, mut best) = (0.0, 0.0, 0.0, 0.0, 0.0, 0f32);
         for card in sample.map(|one| &ask.index.cards[one.post]) {
             let mut overlap = 0.0;
             for place in probe.matches(ask, card) {
@@ -92,8 +79,7 @@ impl Evidence for Company<'_> {
                 overlap += probe.terms[place].weight.powi(2);
             }
             best = best.max(overlap);
-            let others =
-                ask.ledger.tags_of(card.content).iter().filter(|written| written.tag != tag);
+            let others = ask.ledger.tags_of(card.content).iter().filter(|written| written.tag != tag);
             let interest = others
                 .filter_map(|written| self.interests.get(&written.tag))
                 .fold(0f32, |most, &weight| most.max(weight));

@@ -14,8 +14,7 @@ use crate::rank::pool::Pool;
 const POSTS: usize = 1_000;
 
 /// The ways in which one of the user's posts is weighed.
-const WEIGHTS: [&str; 8] =
-    ["last_3", "last_20", "all", "minutes", "power", "same_hour", "same_weekday", "alone"];
+const WEIGHTS: [&str; 8] = ["last_3", "last_20", "all", "minutes", "power", "same_hour", "same_weekday", "alone"];
 const POWER: usize = 4;
 
 #[derive(Clone, Copy, Default)]
@@ -37,10 +36,7 @@ pub struct Habit<'a> {
 impl<'a> Habit<'a> {
     pub fn gather(ask: &'a Ask<'a>) -> Self {
         let (mut tags, mut totals) = (FxHashMap::<TagId, Own>::default(), [0.0; WEIGHTS.len()]);
-        let tagged = ask
-            .own_posts()
-            .take(ask.either(0, POSTS))
-            .filter(|(_, card)| card.content.tag_count() > 0);
+        let tagged = ask.own_posts().take(ask.either(0, POSTS)).filter(|(_, card)| card.content.tag_count() > 0);
         for (posts_ago, (_, card)) in tagged.enumerate() {
             let age = ask.age(card.time);
             let [last_3, last_20] = fade(posts_ago as u32, [2, 20]);
@@ -51,25 +47,13 @@ impl<'a> Habit<'a> {
             let kind = if card.repost { 0.3 } else { 1.0 };
             let power = 1.0 / (1.0 + age as f32 / HOUR as f32).sqrt();
             let alone = last_20 / card.content.tag_count() as f32;
-            let post = [
-                last_3,
-                last_20,
-                1.0,
-                fade(age, [20 * MINUTE])[0],
-                power,
-                same_hour,
-                same_weekday,
-                alone,
-            ];
+            let post = [last_3, last_20, 1.0, fade(age, [20 * MINUTE])[0], power, same_hour, same_weekday, alone];
             let add = |sums: &mut [f32; WEIGHTS.len()]| {
                 sums.iter_mut().zip(post).for_each(|(sum, weight)| *sum += kind * weight)
             };
             add(&mut totals);
             for written in ask.ledger.tags_of(card.content) {
-                add(&mut tags
-                    .entry(written.tag)
-                    .or_insert(Own { posts_ago, ..Own::default() })
-                    .sums);
+                add(&mut tags.entry(written.tag).or_insert(Own { posts_ago, ..Own::default() }).sums);
             }
         }
         let latest = || ask.own_posts().take(100).map(|(_, card)| card);
@@ -79,10 +63,7 @@ impl<'a> Habit<'a> {
             totals,
             idle: latest().next().map_or(1e9, |card| ask.age(card.time) as f32),
             posts_this_week: latest().filter(|card| ask.age(card.time) < WEEK).count() as f32,
-            repost_share: ratio(
-                latest().filter(|card| card.repost).count() as f32,
-                latest().count() as f32,
-            ),
+            repost_share: ratio(latest().filter(|card| card.repost).count() as f32, latest().count() as f32),
         }
     }
 }
@@ -104,15 +85,9 @@ impl Evidence for Habit<'_> {
         if ask.draft.is_none() {
             return;
         }
-        let own =
-            self.tags.get(&tag).copied().unwrap_or(Own { posts_ago: POSTS, ..Own::default() });
+        let own = self.tags.get(&tag).copied().unwrap_or(Own { posts_ago: POSTS, ..Own::default() });
         // The added weight makes a share of very little count for little.
-        rows.put_each(
-            Source,
-            "own_share",
-            WEIGHTS,
-            std::array::from_fn(|at| own.sums[at] / (self.totals[at] + 0.3)),
-        );
+        rows.put_each(Source, "own_share", WEIGHTS, std::array::from_fn(|at| own.sums[at] / (self.totals[at] + 0.3)));
         rows.put(Source, "own_posts_ago", own.posts_ago as f32);
         let (mut uses, mut written, mut last) = (0.0, 0.0, 0);
         for (time, post) in ask.history().into_iter().flat_map(|history| history.uses_of(tag, 12)) {
@@ -126,10 +101,6 @@ impl Evidence for Habit<'_> {
             ["uses", "written", "idle"],
             [uses, written, if uses > 0.0 { ask.age(last) as f32 } else { 1e9 }],
         );
-        rows.put(
-            Source,
-            "own_part_of_tag",
-            own.sums[2].max(uses) / (ask.index.tags[tag].uses.len() as f32 + 1.0),
-        );
+        rows.put(Source, "own_part_of_tag", own.sums[2].max(uses) / (ask.index.tags[tag].uses.len() as f32 + 1.0));
     }
 }

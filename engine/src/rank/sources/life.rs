@@ -24,18 +24,16 @@ const NEWEST_POSTS: usize = 500;
 /// Tags in use now, each with its recent users. `depth` says how far down the model's list to go.
 pub fn popular_now(ask: &Ask, depth: usize) -> FxHashMap<TagId, f32> {
     let newest = ask.index.latest(ask.language).take(NEWEST_POSTS.max(depth));
-    let newest = newest
-        .flat_map(|(_, card)| ask.ledger.tags_of(card.content).iter().take(10))
-        .map(|written| written.tag);
-    let listed =
-        ask.model.shortlist.recent.iter().copied().filter(|&tag| ask.allows(tag)).take(depth);
+    let newest =
+        newest.flat_map(|(_, card)| ask.ledger.tags_of(card.content).iter().take(10)).map(|written| written.tag);
+    let listed = ask.model.shortlist.recent.iter().copied().filter(|&tag| ask.allows(tag)).take(depth);
     let weight = |day: &Bucket| decay(ask.age(day.at * DAY), 2 * DAY);
     let mut scores = FxHashMap::default();
     for tag in newest.chain(listed) {
         let days = ask.index.tags[tag].days.iter().rev().take(8);
-        scores.entry(tag).or_insert_with(|| {
-            days.map(|day| (day.users.last + day.users.first) as f32 * weight(day)).sum()
-        });
+        scores
+            .entry(tag)
+            .or_insert_with(|| days.map(|day| (day.users.last + day.users.first) as f32 * weight(day)).sum());
     }
     scores
 }
@@ -66,17 +64,14 @@ impl Kernel {
             Some(std::array::from_fn(|scale| weights[scale] * step[scale]))
         });
         let first = half_lives.map(|half_life| decay(now % width / 2, half_life));
-        let weights = [first]
-            .into_iter()
-            .chain(earlier.map(|weights| weights.map(|weight| weight.max(1e-12))));
+        let weights = [first].into_iter().chain(earlier.map(|weights| weights.map(|weight| weight.max(1e-12))));
         Self { width, current: now / width, weights: weights.take(length as usize).collect() }
     }
 
     fn sum(&self, buckets: &[Bucket]) -> Faded {
         let mut sums = Faded::default();
         for bucket in buckets.iter().rev() {
-            let Some(weights) = self.weights.get(self.current.saturating_sub(bucket.at) as usize)
-            else {
+            let Some(weights) = self.weights.get(self.current.saturating_sub(bucket.at) as usize) else {
                 break;
             };
             let add = |sums: &mut [f32; 3], count: u32| {
@@ -118,11 +113,7 @@ impl Evidence for Life<'_> {
         let ask = self.ask;
         let quota = ask.either(90, 15).max(ask.limit + 10);
         pool.take_best(Popular, quota, popular_now(ask, quota));
-        pool.take(
-            Popular,
-            ask.either(60, 0).max(ask.limit),
-            ask.model.shortlist.lasting.iter().copied(),
-        );
+        pool.take(Popular, ask.either(60, 0).max(ask.limit), ask.model.shortlist.lasting.iter().copied());
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
@@ -131,8 +122,7 @@ impl Evidence for Life<'_> {
         let both = |of: fn(&Faded) -> [f32; 3]| -> [f32; 6] {
             std::array::from_fn(|at| if at < 3 { of(&hours)[at] } else { of(&days)[at - 3] })
         };
-        let (users, adopters, uses) =
-            (both(|sums| sums.users), both(|sums| sums.adopters), both(|sums| sums.uses));
+        let (users, adopters, uses) = (both(|sums| sums.users), both(|sums| sums.adopters), both(|sums| sums.uses));
         rows.put_each(Popular, "users", SCALES, users);
         rows.put_each(Popular, "adopters", SCALES, adopters);
         rows.put_each(Popular, "uses", ["8h", "4d", "60d"], [uses[1], uses[3], uses[5]]);
@@ -143,34 +133,15 @@ impl Evidence for Life<'_> {
             std::array::from_fn(|at| ratio(users[at], users[at + 1])),
         );
         rows.put(Popular, "adoption_rise", ratio(adopters[2], adopters[4]));
-        rows.put_each(
-            Popular,
-            "new_share",
-            ["4d", "60d"],
-            [3, 5].map(|at| ratio(adopters[at], users[at])),
-        );
-        rows.put_each(
-            Popular,
-            "uses_per_user",
-            ["4d", "60d"],
-            [3, 5].map(|at| ratio(uses[at], users[at])),
-        );
-        rows.put_each(
-            Popular,
-            "writer_share",
-            ["4d", "60d"],
-            [0, 2].map(|at| ratio(days.writers[at], days.users[at])),
-        );
+        rows.put_each(Popular, "new_share", ["4d", "60d"], [3, 5].map(|at| ratio(adopters[at], users[at])));
+        rows.put_each(Popular, "uses_per_user", ["4d", "60d"], [3, 5].map(|at| ratio(uses[at], users[at])));
+        rows.put_each(Popular, "writer_share", ["4d", "60d"], [0, 2].map(|at| ratio(days.writers[at], days.users[at])));
         rows.put_each(Popular, "days_with_adopters", ["4d", "14d", "60d"], days.active);
         rows.put(Popular, "users_ever", history.users.len() as f32);
         rows.put(Popular, "days_ever", history.days.len() as f32);
         let age = history.uses.first().map_or(0, |first| self.ask.age(first.time));
         rows.put(Popular, "age", age as f32);
-        rows.put(
-            Popular,
-            "days_share",
-            history.days.len() as f32 / (age / self.days.width + 3) as f32,
-        );
+        rows.put(Popular, "days_share", history.days.len() as f32 / (age / self.days.width + 3) as f32);
         rows.put_each(Popular, "idle", ["1", "3"], [self.idle(history, 0), self.idle(history, 2)]);
         rows.put(Popular, "length", self.ask.ledger.tags.name(tag).chars().count() as f32);
     }

@@ -22,19 +22,14 @@ pub struct Season<'a> {
 
 impl<'a> Season<'a> {
     pub fn gather(ask: &'a Ask<'a>) -> Self {
-        let has_year =
-            ask.index.span().is_some_and(|(first, _)| ask.age(first) > (YEAR_IN_DAYS - 3) * DAY);
+        let has_year = ask.index.span().is_some_and(|(first, _)| ask.age(first) > (YEAR_IN_DAYS - 3) * DAY);
         Self { ask, today: ask.now / DAY, has_year, year: format!("{:02}", year(ask.now) % 100) }
     }
 }
 
 impl Evidence for Season<'_> {
     fn propose(&self, pool: &mut Pool) {
-        pool.take(
-            Source,
-            self.ask.either(50, 10),
-            self.ask.model.shortlist.seasonal.iter().copied(),
-        );
+        pool.take(Source, self.ask.either(50, 10), self.ask.model.shortlist.seasonal.iter().copied());
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
@@ -42,14 +37,11 @@ impl Evidence for Season<'_> {
         let then = self.today.saturating_sub(YEAR_IN_DAYS);
         let around = history.days_between(then.saturating_sub(14), then + 20);
         let users = |from: i64, to: i64| {
-            let days = around
-                .iter()
-                .filter(|day| (from..=to).contains(&(i64::from(day.at) - i64::from(then))));
+            let days = around.iter().filter(|day| (from..=to).contains(&(i64::from(day.at) - i64::from(then))));
             if self.has_year { days.map(|day| day.users.all).sum::<u32>() as f32 } else { -1.0 }
         };
         // A fixed date comes back after 365 days, and a fixed weekday after 364.
-        let [on_date, on_weekday] =
-            self.ask.either([users(0, 6), users(1, 7)], [users(0, 0), users(1, 1)]);
+        let [on_date, on_weekday] = self.ask.either([users(0, 6), users(1, 7)], [users(0, 0), users(1, 1)]);
         let (coming, before, after) = (on_date.min(on_weekday), users(-14, -1), users(8, 20));
         rows.put_each(
             Source,
@@ -57,30 +49,20 @@ impl Evidence for Season<'_> {
             ["date", "weekday", "both", "before", "after"],
             [on_date, on_weekday, coming, before, after],
         );
-        rows.put(
-            Source,
-            "year_ago_share",
-            ratio(on_date.max(on_weekday), history.users.len() as f32 + 1.0),
-        );
+        rows.put(Source, "year_ago_share", ratio(on_date.max(on_weekday), history.users.len() as f32 + 1.0));
         rows.put(Source, "year_ago_peak", ratio(on_date.max(on_weekday), before + after + 3.0));
 
-        let earlier =
-            || history.days.iter().rev().filter(|day| day.at < self.today).take(RHYTHM_DAYS);
+        let earlier = || history.days.iter().rev().filter(|day| day.at < self.today).take(RHYTHM_DAYS);
         let mut by_weekday = [0u32; 7];
         earlier().for_each(|day| by_weekday[((self.today - day.at) % 7) as usize] += day.users.all);
         let total = by_weekday.iter().sum::<u32>() as f32 + 3.5;
         rows.put(Source, "weekday_share", (by_weekday[0] as f32 + 0.5) / total);
-        rows.put(
-            Source,
-            "weekday_peak",
-            (by_weekday.iter().copied().max().unwrap_or(0) as f32 + 0.5) / total,
-        );
+        rows.put(Source, "weekday_peak", (by_weekday.iter().copied().max().unwrap_or(0) as f32 + 0.5) / total);
 
         let name = self.ask.ledger.tags.name(tag);
         let digits = name.bytes().filter(u8::is_ascii_digit).count();
         rows.put(Source, "digits", digits as f32);
-        let dated =
-            if name.contains(&self.year) { 1.0 } else { -f32::from(matches!(digits, 2 | 4)) };
+        let dated = if name.contains(&self.year) { 1.0 } else { -f32::from(matches!(digits, 2 | 4)) };
         rows.put(Source, "this_year", dated);
         rows.put(Source, "weekday", weekday(self.ask.now));
         if self.ask.draft.is_some() {

@@ -25,8 +25,7 @@ const OWN_POSTS: usize = 300;
 const CLOSE: f32 = 0.25;
 
 /// The ways in which a post's vote is weighed.
-const VOTES: [&str; 8] =
-    ["broad", "sharp", "week", "hours", "blend", "sharp_blend", "own", "own_recent"];
+const VOTES: [&str; 8] = ["broad", "sharp", "week", "hours", "blend", "sharp_blend", "own", "own_recent"];
 const BLEND: usize = 4;
 
 #[derive(Clone, Copy, Default)]
@@ -59,32 +58,24 @@ pub struct SimilarPosts<'a> {
 
 /// The posts that share most with the probe, by its terms' weights alone.
 fn retrieve(ask: &Ask, probe: &Probe) -> Vec<PostId> {
-    let mut terms: Vec<_> = probe
-        .terms
-        .iter()
-        .map(|term| (&ask.index.postings[term.term], term.weight * term.rarity))
-        .collect();
+    let mut terms: Vec<_> =
+        probe.terms.iter().map(|term| (&ask.index.postings[term.term], term.weight * term.rarity)).collect();
     terms.sort_by_key(|(posts, _)| posts.len());
     let mut budget = ask.either(POSTINGS[0], POSTINGS[1]);
-    let mut overlap: FxHashMap<PostId, f32> =
-        FxHashMap::with_capacity_and_hasher(budget, Default::default());
+    let mut overlap: FxHashMap<PostId, f32> = FxHashMap::with_capacity_and_hasher(budget, Default::default());
     for (done, &(posts, weight)) in terms.iter().enumerate() {
         let read = posts.len().min(budget / (terms.len() - done));
         budget -= read;
-        posts[posts.len() - read..]
-            .iter()
-            .for_each(|&post| *overlap.entry(post).or_default() += weight);
+        posts[posts.len() - read..].iter().for_each(|&post| *overlap.entry(post).or_default() += weight);
     }
-    let overlap: Vec<_> =
-        overlap.into_iter().map(|(post, score)| (std::cmp::Reverse(post), score)).collect();
+    let overlap: Vec<_> = overlap.into_iter().map(|(post, score)| (std::cmp::Reverse(post), score)).collect();
     let newest = ask
         .index
         .stream
         .range((ask.now.saturating_sub(2 * DAY), PostId(0))..)
         .next()
         .map_or(PostId(u32::MAX), |&(_, post)| post);
-    let mut found =
-        best_of(overlap.iter().copied().filter(|(post, _)| post.0 >= newest), NEWEST_POSTS);
+    let mut found = best_of(overlap.iter().copied().filter(|(post, _)| post.0 >= newest), NEWEST_POSTS);
     found.extend(best_of(overlap, BEST_POSTS));
     found.into_iter().map(|(post, _)| post.0).collect()
 }
@@ -92,24 +83,15 @@ fn retrieve(ask: &Ask, probe: &Probe) -> Vec<PostId> {
 impl<'a> SimilarPosts<'a> {
     pub fn gather(ask: &'a Ask<'a>, probe: &Probe) -> Self {
         let mut posts = retrieve(ask, probe);
-        let tagged =
-            ask.own_posts().take(5 * OWN_POSTS).filter(|(_, card)| card.content.tag_count() > 0);
+        let tagged = ask.own_posts().take(5 * OWN_POSTS).filter(|(_, card)| card.content.tag_count() > 0);
         posts.extend(tagged.take(ask.either(0, OWN_POSTS)).map(|(post, _)| post));
         posts.sort_unstable_by_key(|&post| std::cmp::Reverse(post));
         posts.dedup();
 
-        let mut this = Self {
-            ask,
-            tags: FxHashMap::default(),
-            all: Tally::default(),
-            authors: FxHashMap::default(),
-        };
-        for card in
-            posts.into_iter().map(|post| &ask.index.cards[post]).filter(|card| ask.hears(card.user))
-        {
+        let mut this = Self { ask, tags: FxHashMap::default(), all: Tally::default(), authors: FxHashMap::default() };
+        for card in posts.into_iter().map(|post| &ask.index.cards[post]).filter(|card| ask.hears(card.user)) {
             let own = f32::from(Some(card.user) == ask.user);
-            let cosine =
-                if ask.draft.is_none() && own > 0.0 { 0.0 } else { probe.cosine(ask, card) };
+            let cosine = if ask.draft.is_none() && own > 0.0 { 0.0 } else { probe.cosine(ask, card) };
             if cosine < 1e-3 {
                 continue;
             }
@@ -148,11 +130,7 @@ impl<'a> SimilarPosts<'a> {
     }
 
     pub fn close_posts(&self) -> FxHashMap<TagId, usize> {
-        self.tags
-            .iter()
-            .filter(|(_, tally)| tally.close > 0)
-            .map(|(&tag, tally)| (tag, tally.close))
-            .collect()
+        self.tags.iter().filter(|(_, tally)| tally.close > 0).map(|(&tag, tally)| (tag, tally.close)).collect()
     }
 }
 
@@ -172,18 +150,8 @@ impl Evidence for SimilarPosts<'_> {
         if self.ask.draft.is_none() {
             return;
         }
-        rows.put_each(
-            Text,
-            "vote_share",
-            [VOTES[1], VOTES[3], VOTES[5]],
-            [sharp, hours, sharp_blend],
-        );
-        rows.put_each(
-            Text,
-            "votes",
-            [VOTES[0], VOTES[2], VOTES[3]],
-            [tally.votes[0], tally.votes[2], tally.votes[3]],
-        );
+        rows.put_each(Text, "vote_share", [VOTES[1], VOTES[3], VOTES[5]], [sharp, hours, sharp_blend]);
+        rows.put_each(Text, "votes", [VOTES[0], VOTES[2], VOTES[3]], [tally.votes[0], tally.votes[2], tally.votes[3]]);
         rows.put_each(
             Text,
             "best_post_lead",
@@ -192,11 +160,7 @@ impl Evidence for SimilarPosts<'_> {
         );
         rows.put(Text, "best_post_age", tally.best_age as f32);
         rows.put(Text, "best_of_all", self.all.best[0]);
-        rows.put(
-            Text,
-            "votes_per_use",
-            tally.votes[0] / (self.ask.index.tags[tag].uses.len() as f32 + 1.0).sqrt(),
-        );
+        rows.put(Text, "votes_per_use", tally.votes[0] / (self.ask.index.tags[tag].uses.len() as f32 + 1.0).sqrt());
         rows.put_each(Habit, "vote_share", [VOTES[6], VOTES[7]], [own, own_recent]);
         rows.put_each(
             Habit,

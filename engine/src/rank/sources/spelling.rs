@@ -58,10 +58,7 @@ impl<'a> Spelling<'a> {
         let tokens = ask.draft.iter().flat_map(|draft| &draft.tokens);
         let words: Vec<(&str, f32)> = tokens
             .filter_map(|(token, folded)| match token.kind {
-                TokenKind::Word => Some((
-                    folded.as_str(),
-                    1.0 + f32::from(token.text.starts_with(char::is_uppercase)),
-                )),
+                TokenKind::Word => Some((folded.as_str(), 1.0 + f32::from(token.text.starts_with(char::is_uppercase)))),
                 TokenKind::Mention => Some((folded.as_str(), 3.0)),
                 TokenKind::Cashtag => Some((folded.trim_start_matches('$'), 4.0)),
                 TokenKind::Hashtag | TokenKind::Url | TokenKind::Symbol => None,
@@ -69,17 +66,14 @@ impl<'a> Spelling<'a> {
             .collect();
         for (start, &(first, kind)) in words.iter().enumerate() {
             let (mut joined, mut initials, mut capitals) = (String::new(), String::new(), true);
-            for (count, &(word, word_kind)) in (1u8..).zip(words[start..].iter().take(LONGEST_RUN))
-            {
+            for (count, &(word, word_kind)) in (1u8..).zip(words[start..].iter().take(LONGEST_RUN)) {
                 joined.push_str(word);
                 initials.extend(word.chars().next());
                 capitals &= word_kind == 2.0;
                 if let Some(spelled) = this.note(&joined, kind, start) {
                     spelled.words = count.into();
                 }
-                if let Some(spelled) =
-                    (capitals && count > 1).then(|| this.note(&initials, kind, start)).flatten()
-                {
+                if let Some(spelled) = (capitals && count > 1).then(|| this.note(&initials, kind, start)).flatten() {
                     spelled.initials = count.into();
                 }
             }
@@ -109,11 +103,7 @@ impl Evidence for Spelling<'_> {
         let Ask { ledger, index, .. } = self.ask;
         let users = |tag: TagId| (tag, 1.0 + index.tags[tag].users.len() as f32);
         pool.take_best(Source, 30, self.found.iter().copied().map(users));
-        let terms = self
-            .probe
-            .terms
-            .iter()
-            .map(|term| ledger.terms.name(term.term).trim_start_matches(['$', '@']));
+        let terms = self.probe.terms.iter().map(|term| ledger.terms.name(term.term).trim_start_matches(['$', '@']));
         pool.take(Source, self.ask.either(25, 10), terms.filter_map(|name| ledger.tags.get(name)));
     }
 
@@ -122,38 +112,25 @@ impl Evidence for Spelling<'_> {
         let name = ledger.tags.name(tag);
         // The ledger also has the terms of posts that are not public or, in training, not yet written.
         let in_use = |name: &str| {
-            ledger
-                .terms
-                .get(name)
-                .filter(|&term| index.frequency[term] > 0 || !index.postings[term].is_empty())
+            ledger.terms.get(name).filter(|&term| index.frequency[term] > 0 || !index.postings[term].is_empty())
         };
         let term = in_use(name).or_else(|| in_use(&stem(name, self.language)));
         let as_word = term.map_or(0, |term| index.frequency[term]) as f32;
         rows.put(Source, "as_word", as_word / (index.posts as f32 + 1.0));
         rows.put(Source, "tag_per_word", index.tags[tag].uses.len() as f32 / (as_word + 1.0));
         let Some(draft) = &self.ask.draft else {
-            let written = |term: Option<_>| {
-                term.and_then(|term| self.probe.written.get(&term)).copied().unwrap_or(0.0)
-            };
+            let written = |term: Option<_>| term.and_then(|term| self.probe.written.get(&term)).copied().unwrap_or(0.0);
             let signed = ["$", "@"].map(|sign| written(ledger.terms.get(&[sign, name].concat())));
             rows.put(Source, "user_writes_it", written(term) + signed[0] + signed[1]);
             return;
         };
-        let Spelled { words, initials, kind, place } =
-            self.spelled.get(&tag).copied().unwrap_or_default();
-        rows.put_each(
-            Source,
-            "spelled",
-            ["words", "initials", "kind", "place"],
-            [words, initials, kind, place],
-        );
+        let Spelled { words, initials, kind, place } = self.spelled.get(&tag).copied().unwrap_or_default();
+        rows.put_each(Source, "spelled", ["words", "initials", "kind", "place"], [words, initials, kind, place]);
         rows.put(Source, "same_stem", f32::from(term.is_some() && draft.terms.contains(&term)));
         let (mut covered, mut inside) = (0u128, 0.0);
         for part in &self.parts {
             if let Some(at) = name.find(part) {
-                covered |= u128::MAX
-                    .unbounded_shr(128u32.saturating_sub(part.len() as u32))
-                    .unbounded_shl(at as u32);
+                covered |= u128::MAX.unbounded_shr(128u32.saturating_sub(part.len() as u32)).unbounded_shl(at as u32);
             } else if name.len() > SHORTEST_PART && part.contains(name) {
                 inside = f32::max(inside, ratio(name.len() as f32, part.len() as f32));
             }
