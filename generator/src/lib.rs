@@ -2,7 +2,7 @@
 //!
 //! [`Generator`] loads a T5 or mT5 checkpoint from the Hugging Face hub or a folder, and writes
 //! hashtags by beam search. [`Service`] puts one behind a queue, a cache and a deadline for a
-//! server.
+//! server. [`Dataset`], [`Training`] and [`Generator::evaluate`] fine-tune one on your own posts.
 //!
 //! ```
 //! use tagweave_generator::{Generator, Options, Source};
@@ -20,18 +20,24 @@ mod beam;
 mod checkpoint;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod dataset;
 mod error;
 mod generator;
 mod hub;
 mod infer;
 mod int8;
 mod prompt;
+mod scores;
 mod service;
 mod simd;
 mod support;
 mod t5;
+mod train;
 
+pub use dataset::{Counts, Dataset, Example};
 pub use error::{Error, Result};
 pub use generator::{Generation, Generator, Options, Precision};
 pub use hub::{DEFAULT_MODEL, Hub, Source};
+pub use scores::Scores;
 pub use service::{Limits, Service, State, Status, Unavailable};
+pub use train::{Recipe, Report, Training};

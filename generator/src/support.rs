@@ -56,6 +56,8 @@ pub(crate) fn thread_pool(
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     ThreadPoolBuilder::new()
         .num_threads(threads.map_or(cores.min(default_limit), NonZeroUsize::get))
+        // candle walks and drops a training graph by recursion.
+        .stack_size(16 << 20)
         .thread_name(|index| format!("generator-{index}"))
         .build()
         .map_err(Error::compute)

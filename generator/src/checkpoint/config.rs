@@ -1,6 +1,6 @@
 //! `config.json` and `generation_config.json`, read as `transformers` reads them.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 /// The feed-forward block.
@@ -96,8 +96,8 @@ impl Config {
 }
 
 /// When a search with a full set of finished beams ends: `true`, `false` or `"never"`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "Value")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
 pub(crate) enum Stopping {
     AtOnce,
     WhenBetterIsUnlikely,
@@ -117,8 +117,17 @@ impl TryFrom<Value> for Stopping {
     }
 }
 
+impl From<Stopping> for Value {
+    fn from(stopping: Stopping) -> Self {
+        match stopping {
+            Stopping::WhenBetterIsImpossible => "never".into(),
+            _ => (stopping == Stopping::AtOnce).into(),
+        }
+    }
+}
+
 /// How to search. What the checkpoint leaves out comes from the model card.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Search {
     pub num_beams: usize,
@@ -127,6 +136,7 @@ pub(crate) struct Search {
     pub no_repeat_ngram_size: usize,
     pub length_penalty: f32,
     pub early_stopping: Stopping,
+    pub pad_token_id: u32,
     pub decoder_start_token_id: u32,
     #[serde(deserialize_with = "one_token")]
     pub eos_token_id: u32,
@@ -141,6 +151,7 @@ impl Default for Search {
             no_repeat_ngram_size: 3,
             length_penalty: 1.0,
             early_stopping: Stopping::AtOnce,
+            pad_token_id: 0,
             decoder_start_token_id: 0,
             eos_token_id: 1,
         }
@@ -164,7 +175,7 @@ impl Search {
         vocab_size: usize,
     ) -> Result<Self, String> {
         json.retain(|_, value| !value.is_null());
-        for key in ["decoder_start_token_id", "eos_token_id"] {
+        for key in ["pad_token_id", "decoder_start_token_id", "eos_token_id"] {
             if let Some(token) = model.get(key).filter(|token| !token.is_null()) {
                 json.entry(key).or_insert_with(|| token.clone());
             }

@@ -9,6 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use candle_core::{Device, Tensor};
 use half::{bf16, f16};
 use safetensors::Dtype;
 use safetensors::tensor::Metadata;
@@ -134,6 +135,10 @@ impl Stored {
         let mut values = vec![0.0; self.rows() * self.width()];
         self.read_rows(0, &mut values)?;
         Ok(values)
+    }
+
+    pub(crate) fn tensor(&self, device: &Device) -> Result<Tensor> {
+        Ok(Tensor::from_vec(self.read()?, self.shape.as_slice(), device)?)
     }
 
     fn fault(&self, cause: &str) -> Error {

@@ -4,11 +4,17 @@
 //! passes that on in [`Options`], with whatever else it sets for every model.
 
 mod generate;
+mod tuning;
+
+use std::io::Write;
 
 use clap::Args;
+use serde::Serialize;
 
 pub use self::generate::GenerateArgs;
-use crate::{DEFAULT_MODEL, Generator, Options, Precision, Result, Source};
+pub use self::tuning::{EvaluateArgs, GeneratorCommand, PrepareArgs, TrainArgs};
+use crate::error::AtPath;
+use crate::{DEFAULT_MODEL, Error, Generator, Options, Precision, Result, Source};
 
 /// The flags that choose a model to run.
 #[derive(Debug, Args)]
@@ -25,7 +31,7 @@ struct ModelArgs {
 /// Other commands take `none` for no model, and share the variable.
 fn model(text: &str) -> Result<Source> {
     match text {
-        "none" => Err(crate::Error::Input("this command needs a model".into())),
+        "none" => Err(Error::Input("this command needs a model".into())),
         _ => text.parse(),
     }
 }
@@ -34,5 +40,31 @@ impl ModelArgs {
     fn load(&self, options: Options) -> Result<Generator> {
         let options = Options { precision: self.precision, progress: true, ..options };
         Generator::load(&self.generator, &options)
+    }
+}
+
+/// The flag that chooses how results are printed.
+#[derive(Debug, Args)]
+struct Print {
+    /// Print JSON instead of a table
+    #[arg(long, env = "TAGWEAVE_JSON", value_parser = clap::builder::FalseyValueParser::new())]
+    json: bool,
+}
+
+impl Print {
+    /// Prints a flat record of numbers, in the order of its fields.
+    fn figures(&self, record: &impl Serialize) -> Result<()> {
+        let mut text = serde_json::to_string(record).map_err(Error::compute)? + "\n";
+        if !self.json {
+            // A parsed object would sort its keys. No name or number holds a comma or a colon.
+            let fields = text.trim_matches(['{', '}', '\n']).split(',');
+            let row = |(name, value): (&str, &str)| {
+                let fraction = value.parse::<f64>().ok().filter(|_| value.parse::<u64>().is_err());
+                let value = fraction.map_or(value.into(), |number| format!("{number:.4}"));
+                format!("{:<22}{value:>10}\n", name.trim_matches('"').replace('_', " "))
+            };
+            text = fields.filter_map(|field| field.split_once(':')).map(row).collect();
+        }
+        std::io::stdout().write_all(text.as_bytes()).at("standard output")
     }
 }

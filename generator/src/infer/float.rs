@@ -21,9 +21,8 @@ impl Load for Loader<'_> {
     type Vector = Vec<f32>;
 
     fn matrix(&mut self, stored: &Stored) -> Result<Tensor> {
-        let matrix = Tensor::from_vec(stored.read()?, stored.shape.as_slice(), &Device::Cpu)?;
         self.0.inc(1);
-        Ok(matrix)
+        stored.tensor(&Device::Cpu)
     }
 
     fn vector(&mut self, stored: &Stored) -> Result<Vec<f32>> {

@@ -45,6 +45,11 @@ pub(crate) trait Ops {
 
     /// Adds a block's output to the residual stream.
     fn add(&mut self, stream: Self::Rows, update: Self::Rows) -> Result<Self::Rows>;
+
+    /// Dropout at either end of a stack. Only training has any.
+    fn dropout(&mut self, rows: Self::Rows) -> Result<Self::Rows> {
+        Ok(rows)
+    }
 }
 
 /// Which stack is running: the encoder sees both ways, and the decoder only back.
@@ -81,8 +86,9 @@ fn run<O: Ops>(
     stack: &Stack<O::Matrix, O::Vector>,
     side: Side,
     ops: &mut O,
-    mut stream: O::Rows,
+    embedded: O::Rows,
 ) -> Result<O::Rows> {
+    let mut stream = ops.dropout(embedded)?;
     let add_projected = |ops: &mut O, stream, rows, matrix| {
         let [update] = ops.project(&rows, [matrix])?;
         ops.add(stream, update)
@@ -111,5 +117,6 @@ fn run<O: Ops>(
         };
         stream = add_projected(ops, stream, activated, &layer.down)?;
     }
-    ops.norm(&stream, &stack.norm)
+    let normed = ops.norm(&stream, &stack.norm)?;
+    ops.dropout(normed)
 }

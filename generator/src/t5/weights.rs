@@ -128,12 +128,12 @@ impl Tables {
         const ENCODER: &str = "encoder.embed_tokens.weight";
         const DECODER: &str = "decoder.embed_tokens.weight";
         let shape = [config.vocab_size, config.d_model];
-        let target = tensors.find(&[DECODER, SHARED, ENCODER], &shape)?.clone();
+        let target = tensors.find(&[SHARED, DECODER, ENCODER], &shape)?.clone();
         // `transformers` 5 sets the tie flag even beside a separate output layer, so the layer wins.
         let mut output = vec!["lm_head.weight"];
         output.extend(config.ties_embeddings().then_some(target.name.as_str()));
         Ok(Self {
-            source: tensors.find(&[ENCODER, SHARED, DECODER], &shape)?.clone(),
+            source: tensors.find(&[SHARED, ENCODER, DECODER], &shape)?.clone(),
             output: tensors.find(&output, &shape)?.clone(),
             target,
         })
