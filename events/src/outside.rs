@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use crate::dates::parse_time;
+use crate::native::whole_number;
 use crate::{Event, Post, Record, Rejection, Time, Visibility};
 
 /// An id, which some collectors save as a number.
@@ -37,6 +39,16 @@ impl<'de> Deserialize<'de> for Id {
         }
 
         deserializer.deserialize_any(IdVisitor)
+    }
+}
+
+/// A follower count, which is never worth losing a post for. X sends `-1` when it has none.
+#[derive(Deserialize)]
+pub(crate) struct Count(Box<RawValue>);
+
+impl Count {
+    pub fn get(&self) -> Option<u32> {
+        whole_number(self.0.get().trim_matches('"'))
     }
 }
 

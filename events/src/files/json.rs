@@ -17,9 +17,13 @@ pub(super) fn read(
         if let (None, Ok(json)) = (format, &json) {
             format = Format::of_record(json)?;
         }
-        let format = format.unwrap_or(Format::Events);
+        let (is_unknown, format) = (format.is_none(), format.unwrap_or(Format::Events));
         let records = match json.and_then(|json| records(json, format, sink)) {
             Err(cause) if cause.code == x::NO_POSTS => return Err(cause.into()),
+            Err(mut cause) if is_unknown && cause.code == "missing_field" => {
+                cause.message += ", or else this JSON is in no format that tagweave reads";
+                vec![Record::Rejected(cause)]
+            }
             outcome => outcome.unwrap_or_else(|cause| vec![Record::Rejected(cause)]),
         };
         for record in records {

@@ -201,15 +201,17 @@ fn scan(bytes: &[u8], mut depth: u32) -> Scan {
             b'}' | b']' if depth <= 1 => return Scan::Closed { length: at },
             b'}' | b']' => depth -= 1,
             // An object cannot follow a value, so a line that starts one starts the next record.
-            b'\n' if bytes.get(at) == Some(&b'{') => {
-                if !matches!(bytes[..at].trim_ascii_end().last(), None | Some(b'[' | b',' | b':')) {
-                    return Scan::Cut;
-                }
+            b'\n' if bytes.get(at) == Some(&b'{') && !awaits_value(&bytes[..at]) => {
+                return Scan::Cut;
             }
             _ => {}
         }
     }
     Scan::Open { depth }
+}
+
+fn awaits_value(json: &[u8]) -> bool {
+    matches!(json.trim_ascii_end().last(), None | Some(b'[' | b',' | b':'))
 }
 
 fn broken(problem: &str) -> Rejection {

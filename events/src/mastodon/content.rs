@@ -44,7 +44,10 @@ pub(super) fn spelled_tags<'a>(names: impl Iterator<Item = &'a str>, text: &str)
     let unwritten = listed.iter().filter(|(_, outline)| !found.contains(outline));
     let mut seen = FxHashSet::default();
     let spellings = written.iter().chain(unwritten).map(|&(spelling, _)| spelling);
-    spellings.filter(|spelling| seen.insert(tag_key(spelling))).map(Into::into).collect()
+    spellings
+        .filter(|spelling| !spelling.is_empty() && seen.insert(tag_key(spelling)))
+        .map(Into::into)
+        .collect()
 }
 
 /// What a spelling shares with Mastodon's name for it, which has lost case, accents and strokes.

@@ -70,12 +70,17 @@ fn list<'a, T: Deserialize<'a>>(json: Option<&'a RawValue>) -> Result<Vec<T>, Re
     }
 }
 
-fn is_public(address: &String) -> bool {
-    PUBLIC.contains(&address.as_str())
-}
+#[derive(Deserialize)]
+struct Address(String);
 
-fn is_followers(address: &String) -> bool {
-    address.ends_with("/followers")
+impl Address {
+    fn is_public(&self) -> bool {
+        PUBLIC.contains(&self.0.as_str())
+    }
+
+    fn is_followers(&self) -> bool {
+        self.0.ends_with("/followers")
+    }
 }
 
 impl<'a> Node<'a> {
@@ -116,8 +121,8 @@ impl<'a> Node<'a> {
                 ..note.content()?
             }
         } else {
-            let author =
-                list(self.cc)?.into_iter().find(|other| !is_public(other) && !is_followers(other));
+            let is_person = |other: &Address| !other.is_public() && !other.is_followers();
+            let author = list(self.cc)?.into_iter().find(is_person).map(|address| address.0);
             Post { repost_of_post: Some(parse(object)?), repost_of_user: author, ..Post::default() }
         };
         Ok(Post {
@@ -150,11 +155,11 @@ impl<'a> Node<'a> {
 
     fn visibility(&self) -> Result<Visibility, Rejection> {
         let (to, cc) = (list(self.to)?, list(self.cc)?);
-        Ok(if to.iter().any(is_public) {
+        Ok(if to.iter().any(Address::is_public) {
             Visibility::Public
-        } else if cc.iter().any(is_public) {
+        } else if cc.iter().any(Address::is_public) {
             Visibility::Unlisted
-        } else if to.iter().any(is_followers) {
+        } else if to.iter().any(Address::is_followers) {
             Visibility::Private
         } else {
             Visibility::Direct

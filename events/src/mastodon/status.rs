@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::content::{plain_text, spelled_tags};
-use crate::outside::{Id, parse, post_record, time};
+use crate::outside::{Count, Id, parse, post_record, time};
 use crate::{Event, Post, Profile, Record, Rejection, Standing, Time, Visibility};
 
 /// What identifies the users and posts of Mastodon statuses.
@@ -48,7 +48,7 @@ pub(super) struct Account {
     discoverable: Option<bool>,
     limited: Option<bool>,
     suspended: Option<bool>,
-    followers_count: Option<i64>,
+    followers_count: Option<Count>,
 }
 
 pub(crate) fn read(json: &str, ids: MastodonIds) -> Result<Vec<Record>, Rejection> {
@@ -75,7 +75,7 @@ pub(crate) fn read(json: &str, ids: MastodonIds) -> Result<Vec<Record>, Rejectio
             .filter(|_| ids == MastodonIds::Local)
             .map(|id| id.0),
         mentions: Option::transpose(mentions)?,
-        followers: status.account.followers_count.and_then(|count| count.try_into().ok()),
+        followers: status.account.followers_count.as_ref().and_then(Count::get),
         // A boost holds a copy of the original, so it changes when the original does.
         edited: shown.edited_at.as_deref().map(time).transpose()?,
         ..Post::default()

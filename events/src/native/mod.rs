@@ -7,4 +7,4 @@ mod write;
 
 pub use body::{MAX_EVENTS_PER_BODY, parse_body};
 pub(crate) use fields::{Field, Fields, Value};
-pub(crate) use read::{from_fields, from_json};
+pub(crate) use read::{from_fields, from_json, whole_number};

@@ -1,7 +1,6 @@
 //! Makes an event of a record's fields.
 
 use std::borrow::Cow;
-use std::str::FromStr;
 
 use super::fields::{Field, Fields, Value};
 use crate::dates::parse_time;
@@ -97,10 +96,12 @@ impl<'a> Reader<'a> {
     }
 
     fn profile(&mut self) -> Read<Event> {
+        let handle =
+            self.filled(Field::Handle)?.map(|name| name.trim_start_matches('@').to_owned());
         Ok(Event::Profile(Profile {
             user: self.required(Field::User)?,
             time: self.time(Field::Time)?,
-            handle: self.optional(Field::Handle)?.map(|name| name.trim_start_matches('@').into()),
+            handle: handle.filter(|name| !name.is_empty()),
             location: self.optional(Field::Location)?,
             age: self.number(Field::Age, u8::MAX)?,
             opt_out: self.flag(Field::OptOut)?,
@@ -148,12 +149,11 @@ impl<'a> Reader<'a> {
         self.numeric(field)?.map(|text| parse_time(&text, self.order)).transpose()
     }
 
-    fn number<N: FromStr + Into<u64>>(&mut self, field: Field, most: N) -> Read<Option<N>> {
+    fn number<N: TryFrom<u64> + Into<u64>>(&mut self, field: Field, most: N) -> Read<Option<N>> {
         let Some(text) = self.numeric(field)? else { return Ok(None) };
-        // A data frame writes `34.0` for the integers of a column that has gaps.
-        text.strip_suffix(".0").unwrap_or(&text).parse().map(Some).map_err(|_| {
+        whole_number(&text).map(Some).ok_or_else(|| {
             let (most, text) = (most.into(), quoted(&text));
-            bad_field(field, &format!("plain digits from 0 to {most}, not {text}"))
+            bad_field(field, &format!("a whole number from 0 to {most}, not {text}"))
         })
     }
 
@@ -185,6 +185,13 @@ impl<'a> Reader<'a> {
         }
         Ok(Some(list))
     }
+}
+
+/// A data frame writes `34.0` for the integers of a column that has gaps, and R writes `1e+05`.
+pub(crate) fn whole_number<N: TryFrom<u64>>(text: &str) -> Option<N> {
+    let number =
+        text.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0)?;
+    (number as u64).try_into().ok()
 }
 
 fn text(field: Field, value: Value<'_>) -> Read<Option<Cow<'_, str>>> {

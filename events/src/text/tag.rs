@@ -47,7 +47,8 @@ pub fn hashtags(text: &str) -> impl Iterator<Item = &str> {
 impl Post {
     /// The post's tags, from the platform's list or else from the text.
     ///
-    /// Each identity appears once, in its first spelling. Tags beyond the limits are left out.
+    /// Each identity appears once, in its first spelling. Tags beyond the limits are left out, and
+    /// so are those with a control character, since a tag is shown to others.
     pub fn tag_spellings(&self) -> Vec<&str> {
         match &self.tags {
             Some(tags) => distinct(tags.iter().map(|tag| without_sign(tag))),
@@ -67,7 +68,7 @@ fn distinct<'a>(spellings: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
         new
     };
     spellings
-        .filter(|spelling| spelling.len() <= MAX_TAG_BYTES)
+        .filter(|spelling| spelling.len() <= MAX_TAG_BYTES && !spelling.contains(char::is_control))
         .filter(is_new)
         .take(MAX_TAGS_PER_POST)
         .collect()

@@ -76,7 +76,8 @@ impl Owner {
             self.id = account.account_id.0;
         }
         if let Some(Protection { protected_at, action }) = entry.protected_history {
-            let change = (time(&protected_at)?, !action.eq_ignore_ascii_case("unprotect"));
+            let change =
+                (time(&protected_at)?, !action.to_ascii_lowercase().starts_with("unprotect"));
             self.protection = self.protection.max(Some(change));
         }
         if let Some(Note { created_at, core }) = entry.note_tweet {

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{Author, as_version_of, retweeted_name, unescape};
-use crate::outside::{Id, parse, post_record, time};
+use crate::outside::{Count, Id, parse, post_record, time};
 use crate::{DeletePost, Event, Post, Record, Rejection};
 
 /// A tweet, or one of the other things that stand in its place.
@@ -61,7 +61,7 @@ struct User<'a> {
     screen_name: Option<String>,
     location: Option<String>,
     protected: Option<bool>,
-    followers_count: Option<i64>,
+    followers_count: Option<Count>,
 }
 
 #[derive(Deserialize)]
@@ -130,7 +130,7 @@ impl Tweet<'_> {
         }
         let user = self.user.as_ref().ok_or_else(|| Rejection::missing("user"))?;
         let mut post = self.post()?;
-        post.followers = user.followers_count.and_then(|count| count.try_into().ok());
+        post.followers = user.followers_count.as_ref().and_then(Count::get);
         let (author, profile) = user.describe(&mut post)?;
         let mut records = vec![profile];
         if let Some(user) =

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{Author, NO_POSTS, as_version_of, retweeted_name, unescape};
-use crate::outside::{Id, parse, post_record, time};
+use crate::outside::{Count, Id, parse, post_record, time};
 use crate::{Post, Record, Rejection};
 
 /// A tweet, a reference to one, or the envelope around some.
@@ -64,7 +64,7 @@ struct User {
 
 #[derive(Deserialize)]
 struct Metrics {
-    followers_count: Option<i64>,
+    followers_count: Option<Count>,
 }
 
 /// A page's `includes`. They are context, which repeats across pages, and give no posts.
@@ -138,7 +138,7 @@ impl<'a> Tweet<'a> {
         post.reply_to_post =
             self.reference("replied_to").and_then(Tweet::first_version).map(Into::into);
         let metrics = self.author(context).and_then(|author| author.public_metrics.as_ref());
-        post.followers = metrics.and_then(|metrics| metrics.followers_count?.try_into().ok());
+        post.followers = metrics.and_then(|metrics| metrics.followers_count.as_ref()?.get());
         if let Some(retweet) = retweet {
             post.repost = true;
             post.repost_of_post = original.unwrap_or(retweet).first_version().map(Into::into);

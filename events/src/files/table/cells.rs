@@ -4,8 +4,7 @@ use crate::native::{Field, Value};
 use crate::{Rejection, quoted};
 
 /// How R, pandas, databases and spreadsheets write a missing value.
-const MISSING: [&str; 10] =
-    ["NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N"];
+const MISSING: [&str; 8] = ["NA", "N/A", "#N/A", "<NA>", "NaN", "NULL", "None", "\\N"];
 /// The most digits that survive a spreadsheet or a data frame's floats.
 const EXACT_DIGITS: usize = 15;
 
@@ -17,7 +16,7 @@ pub(super) fn value(field: Field, cell: &str) -> Result<Value<'_>, Rejection> {
         // These may be someone's name, and an unknown visibility must not become public.
         Field::Id | Field::User | Field::Target => Value::Text(id(field, trimmed)?.into()),
         Field::Visibility | Field::Tag => Value::Text(trimmed.into()),
-        _ if MISSING.contains(&trimmed) => Value::Absent,
+        _ if MISSING.iter().any(|word| word.eq_ignore_ascii_case(trimmed)) => Value::Absent,
         Field::RepostOfUser | Field::RepostOfPost | Field::ReplyToUser | Field::ReplyToPost => {
             Value::Text(id(field, trimmed)?.into())
         }

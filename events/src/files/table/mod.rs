@@ -1,12 +1,14 @@
 //! Tables as people save them.
 
 mod cells;
+mod columns;
 mod header;
 mod rows;
 
 use std::io::{BufReader, Cursor, Read};
 
-use header::{Header, Kind};
+use columns::{Columns, Kind};
+use header::Header;
 use rows::{Dialect, Row, Rows};
 use sha2::{Digest, Sha256};
 
@@ -25,13 +27,15 @@ pub(super) fn read(text: Text<'_>, sink: &mut Sink<'_>) -> Result<(), Stop> {
     let header = Header::find(&text.head, options)?;
     let bytes = BufReader::with_capacity(64 << 10, Cursor::new(text.head).chain(text.rest));
     let mut rows = Rows::new(bytes, header.dialect);
+    for _ in 0..=header.rows_above {
+        rows.next()?;
+    }
     while let Some((line, row)) = rows.next()? {
         let row = match row {
-            _ if line <= header.line => continue,
             Ok(row) if row.is_blank() || header.is_repeated_by(&row) => continue,
             row => row.and_then(|row| header.check_width(row)),
         };
-        match row.and_then(|row| records(&row, &header, options)) {
+        match row.and_then(|row| records(&row, &header.columns, options)) {
             Ok((author, record)) => {
                 author.map_or(Ok(()), |author| sink.put_distinct(line, author))?;
                 sink.put(line, record)?;
@@ -45,44 +49,53 @@ pub(super) fn read(text: Text<'_>, sink: &mut Sink<'_>) -> Result<(), Stop> {
 /// A row's record, and the profile of its author if it is a post that tells of them.
 fn records(
     row: &Row<'_>,
-    header: &Header,
+    columns: &Columns,
     options: &ReadOptions,
 ) -> Result<(Option<Record>, Record), Rejection> {
-    let (mut fields, mut author) = (Fields::default(), None);
-    fields.set(Field::Type, Value::Text(header.kind.name().into()));
-    if header.kind == Kind::Post {
+    let derive_id = options.derive_ids && columns.kind == Kind::Post;
+    let mut fields = Fields::default();
+    fields.set(Field::Type, Value::Text(columns.kind.name().into()));
+    if columns.kind == Kind::Post {
         // Where tags are all there is, a blank cell is a post without any.
         fields.set(Field::Text, Value::Text("".into()));
     }
-    let derive_id = options.derive_ids && header.kind == Kind::Post;
     if derive_id {
         fields.set(Field::Id, Value::Text("derived".into()));
     }
-    for &(field, column) in &header.columns {
-        let value = match (field, header.date_column) {
-            (Field::Id, _) if derive_id => continue,
-            (Field::Time, Some(date)) => cells::date_and_time(row.get(date)?, row.get(column)?),
-            _ => cells::value(field, row.get(column)?)?,
-        };
-        match value {
-            Value::Absent => {}
-            value if header.kind == Kind::Post && AUTHOR_FIELDS.contains(&field) => {
-                author.get_or_insert_with(Fields::default).set(field, value);
-            }
-            value => fields.set(field, value),
-        }
-    }
+    fill(&mut fields, row, columns, |field| !(derive_id && field == Field::Id))?;
     let mut record = from_fields(fields, options.date_order)?;
     let Record::Event(Event::Post(post)) = &mut record else { return Ok((None, record)) };
     if derive_id {
         post.id = derived_id(post);
     }
-    let profile = author.map(|mut fields| {
-        fields.set(Field::Type, Value::Text("profile".into()));
-        fields.set(Field::User, Value::Text(post.user.clone().into()));
-        from_fields(fields, None)
-    });
-    Ok((profile.transpose()?, record))
+    let mut author = Fields::default();
+    if !fill(&mut author, row, columns, |field| AUTHOR_FIELDS.contains(&field))? {
+        return Ok((None, record));
+    }
+    author.set(Field::Type, Value::Text(Kind::Profile.name().into()));
+    author.set(Field::User, Value::Text(post.user.clone().into()));
+    Ok((Some(from_fields(author, None)?), record))
+}
+
+/// Sets the wanted fields whose cells are filled, and says whether there were any.
+fn fill<'a>(
+    fields: &mut Fields<'a>,
+    row: &Row<'a>,
+    columns: &Columns,
+    wanted: impl Fn(Field) -> bool,
+) -> Result<bool, Rejection> {
+    let mut any = false;
+    for &(field, column) in columns.fields.iter().filter(|&&(field, _)| wanted(field)) {
+        let value = match (field, columns.date) {
+            (Field::Time, Some(date)) => cells::date_and_time(row.get(date)?, row.get(column)?),
+            _ => cells::value(field, row.get(column)?)?,
+        };
+        if !matches!(value, Value::Absent) {
+            fields.set(field, value);
+            any = true;
+        }
+    }
+    Ok(any)
 }
 
 /// An id that is the same each time the post is imported, from whichever file.
