@@ -22,10 +22,7 @@ fn main() {
         Command::Generator(GeneratorCommand::Train(args)) => args.run(options),
         Command::Generator(GeneratorCommand::Evaluate(args)) => args.run(options),
         Command::Generator(GeneratorCommand::Prepare(args)) => args.run(
-            tagweave_generator::Example::read_all(&args.data)
-                .expect("posts")
-                .into_iter()
-                .map(|it| (it.text, it.tags)),
+            tagweave_generator::Example::read_all(&args.data).expect("posts").into_iter().map(|it| (it.text, it.tags)),
         ),
     };
     if let Err(error) = result {

@@ -65,11 +65,7 @@ impl Frontier {
 }
 
 /// The best sequence for each of the `posts` that `decoder` has encoded.
-pub(crate) fn search(
-    decoder: &mut impl Decoder,
-    posts: usize,
-    settings: &Search,
-) -> Result<Vec<Hypothesis>> {
+pub(crate) fn search(decoder: &mut impl Decoder, posts: usize, settings: &Search) -> Result<Vec<Hypothesis>> {
     let (width, token) = (settings.num_beams, settings.decoder_start_token_id);
     let mut current = Frontier {
         beams: (0..posts).map(|post| Beam { post, parent: post, token, score: 0.0 }).collect(),
@@ -95,9 +91,7 @@ pub(crate) fn search(
         for group in current.beams.chunk_by(|a, b| a.post == b.post) {
             candidates.clear();
             for (parent, beam) in (first..).zip(group) {
-                let allowed = |it: &&Choice| {
-                    banned(current.sequence(parent), settings).all(|token| token != it.token)
-                };
+                let allowed = |it: &&Choice| banned(current.sequence(parent), settings).all(|token| token != it.token);
                 candidates.extend(choices[parent].best.iter().filter(allowed).map(|it| Beam {
                     post: beam.post,
                     parent,
@@ -131,23 +125,19 @@ fn advance(
     finished: &mut Vec<Hypothesis>,
 ) {
     let width = settings.num_beams;
-    let per_token =
-        |score: f32, length: usize| score / (length as f32).powf(settings.length_penalty);
+    let per_token = |score: f32, length: usize| score / (length as f32).powf(settings.length_penalty);
     let ends = |it: &Beam| it.token == settings.eos_token_id || length == settings.max_new_tokens;
     for beam in candidates.iter().take(width).filter(|beam| ends(beam)) {
         let tokens = [current.sequence(beam.parent), &[beam.token]].concat();
         let score = per_token(beam.score, length);
-        finished
-            .insert(finished.partition_point(|it| it.score >= score), Hypothesis { tokens, score });
+        finished.insert(finished.partition_point(|it| it.score >= score), Hypothesis { tokens, score });
         finished.truncate(width);
     }
     let mut running = candidates.iter().filter(|beam| !ends(beam)).take(width).peekable();
     if let (Some(best), Some(worst)) = (running.peek(), finished.get(width - 1)) {
         let horizon = match settings.early_stopping {
             Stopping::AtOnce => return,
-            Stopping::WhenBetterIsImpossible if settings.length_penalty > 0.0 => {
-                settings.max_new_tokens
-            }
+            Stopping::WhenBetterIsImpossible if settings.length_penalty > 0.0 => settings.max_new_tokens,
             _ => length,
         };
         if per_token(best.score, horizon) <= worst.score {
@@ -212,9 +202,10 @@ mod tests {
     fn without_early_stopping_a_longer_sequence_can_still_win() {
         let run = |early_stopping| {
             let settings = Search { num_beams: 2, max_new_tokens: 6, ..Search::default() };
-            best(Search { early_stopping, length_penalty: 3.0, ..settings }).tokens.len()
+            best(Search { early_stopping, length_penalty: 3.0, ..settings }).tokens
         };
-        assert_eq!(run(Stopping::AtOnce), 3);
-        assert_eq!(run(Stopping::WhenBetterIsImpossible), 7);
+        assert_eq!(run(Stopping::AtOnce), [0, 3, 1]);
+        // ln(0.6 × 0.35² × 0.25 × 0.9) / 5³ is -0.0328, and the best of 6 tokens gets -0.0334.
+        assert_eq!(run(Stopping::WhenBetterIsImpossible), [0, 2, 2, 2, 3, 1]);
     }
 }

@@ -127,9 +127,7 @@ impl Dataset {
         for (text, tags) in posts {
             counts.raw_rows += 1;
             match Example::from_post(&text, &tags) {
-                Some(it) => {
-                    by_text.entry(sha256(format!("{seed} {}", it.text))).or_default().push(it)
-                }
+                Some(it) => by_text.entry(sha256(format!("{seed} {}", it.text))).or_default().push(it),
                 None => counts.removed_by_cleaning += 1,
             }
         }
@@ -168,11 +166,7 @@ impl Dataset {
 
     /// Writes the three parts into `folder` as JSON Lines. None of them may be empty.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let parts = [
-            (Self::TRAIN, &self.train),
-            (Self::VALIDATION, &self.validation),
-            (Self::TEST, &self.test),
-        ];
+        let parts = [(Self::TRAIN, &self.train), (Self::VALIDATION, &self.validation), (Self::TEST, &self.test)];
         if parts.iter().any(|(_, examples)| examples.is_empty()) {
             let Counts { raw_rows, usable_examples, .. } = self.counts;
             return Err(Error::Input(format!(
@@ -217,10 +211,7 @@ mod tests {
         assert_eq!(train[0].tags, ["Rust", "AI"]);
         assert_eq!(train[1].tags, ["other"]);
         assert_eq!((counts.removed_by_cleaning, counts.duplicates_removed), (3, 1));
-        assert_eq!(
-            (counts.unique_hashtags, counts.mean_hashtags, counts.mean_words),
-            (3, 1.5, 4.0)
-        );
+        assert_eq!((counts.unique_hashtags, counts.mean_hashtags, counts.mean_words), (3, 1.5, 4.0));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! A loaded model, and the choices made in loading it.
 
 use std::num::NonZeroUsize;
+use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -8,6 +9,7 @@ use parking_lot::Mutex;
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 
+use crate::beam::Hypothesis;
 use crate::checkpoint::{Checkpoint, Search};
 use crate::error::{Error, Result};
 use crate::hub::{Hub, Source, home_folder};
@@ -97,8 +99,7 @@ impl Generator {
         let checkpoint = Checkpoint::open(&options.hub.fetch(source, options.progress)?)?;
         let pool = thread_pool(options.threads, USEFUL_THREADS)?;
         // An encoder layer has up to 7 matrices and a decoder layer 11, and then comes the output.
-        let matrices =
-            7 * checkpoint.config.num_layers + 11 * checkpoint.config.decoder_layers() + 1;
+        let matrices = 7 * checkpoint.config.num_layers + 11 * checkpoint.config.decoder_layers() + 1;
         let bar = progress_bar(options.progress, "loading", matrices as u64, Unit::Items);
         let load = || -> Result<Box<dyn Model>> {
             let cache = options.quantised_cache.as_deref();
@@ -123,13 +124,23 @@ impl Generator {
         for batch in texts.chunks(BATCH) {
             let prompts = batch.iter().map(|text| self.input_ids(text.as_ref()));
             let prompts = prompts.collect::<Result<Vec<_>>>()?;
-            let mut model = self.model.lock();
-            let model = &mut **model;
-            for best in self.pool.install(|| model.search(&prompts, &self.search))? {
+            for best in self.search(&prompts)? {
                 let tags = parse_tags(&self.vocabulary.decode(&best.tokens)?);
                 generations.push(Generation { tags, output_ids: best.tokens, score: best.score });
             }
         }
         Ok(generations)
+    }
+
+    fn search(&self, prompts: &[Vec<u32>]) -> Result<Vec<Hypothesis>> {
+        let search = || {
+            let model = &mut **self.model.lock();
+            self.pool.install(|| model.search(prompts, &self.search))
+        };
+        if rayon::current_thread_index().is_none() {
+            return search();
+        }
+        // A rayon thread runs other jobs while it waits, and one of them might want this lock.
+        std::thread::scope(|scope| scope.spawn(search).join()).unwrap_or_else(|panic| resume_unwind(panic))
     }
 }

@@ -62,8 +62,7 @@ impl Vocabulary {
 
     /// The tokens of the prompt for a post.
     pub(crate) fn prompt(&self, text: &str) -> Result<Vec<u32>> {
-        let prompt: String =
-            PROMPT.chars().chain(clean(text).chars().take(MAX_POST_CHARS)).collect();
+        let prompt: String = PROMPT.chars().chain(clean(text).chars().take(MAX_POST_CHARS)).collect();
         // Without the trim, an empty post gains a token for the prompt's line breaks.
         self.encode(prompt.trim_end())
     }

@@ -94,9 +94,7 @@ impl Scores {
             jaccard: by_tags(|(shared, ours, theirs)| ratio(shared, ours + theirs - shared)),
             rouge_1: by_tags(f1),
             rouge_2: mean(&|pair| f1(pair.runs(2))),
-            rouge_l: mean(&|pair| {
-                f1((pair.longest_common_subsequence(), pair.0[0].len(), pair.0[1].len()))
-            }),
+            rouge_l: mean(&|pair| f1((pair.longest_common_subsequence(), pair.0[0].len(), pair.0[1].len()))),
             generated_tags: ratio(ours, pairs.len()),
             reference_tags: ratio(theirs, pairs.len()),
         }

@@ -12,10 +12,7 @@ use ring::digest;
 use crate::error::{AtPath, Error, Result};
 
 /// Writes a file so that a reader, or a crash, sees all of it or none of it.
-pub(crate) fn write_whole(
-    path: &Path,
-    fill: impl FnOnce(&mut File) -> io::Result<()>,
-) -> Result<()> {
+pub(crate) fn write_whole(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).at(folder)?;
     // Opened by hand, because a temporary file is private to its owner and a model is not.
@@ -49,10 +46,7 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
 }
 
 /// A pool of `threads` threads, or of one for each core up to `default_limit`.
-pub(crate) fn thread_pool(
-    threads: Option<NonZeroUsize>,
-    default_limit: usize,
-) -> Result<ThreadPool> {
+pub(crate) fn thread_pool(threads: Option<NonZeroUsize>, default_limit: usize) -> Result<ThreadPool> {
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     ThreadPoolBuilder::new()
         .num_threads(threads.map_or(cores.min(default_limit), NonZeroUsize::get))
@@ -80,8 +74,5 @@ pub(crate) fn progress_bar(shown: bool, label: &str, total: u64, unit: Unit) -> 
         Unit::Items => "{prefix} {wide_bar} {pos}/{len}, {eta} left {msg}",
     };
     let style = ProgressStyle::with_template(template).expect("the template is valid");
-    ProgressBar::new(total)
-        .with_style(style)
-        .with_prefix(label.to_owned())
-        .with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(total).with_style(style).with_prefix(label.to_owned()).with_finish(ProgressFinish::AndClear)
 }

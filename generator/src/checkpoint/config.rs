@@ -52,15 +52,12 @@ impl Config {
         let buckets = config.relative_attention_num_buckets;
         let distance = config.relative_attention_max_distance;
         let layers = [num_layers, config.decoder_layers()];
-        let mut sizes =
-            [vocab_size, d_model, d_kv, d_ff, num_heads, distance].into_iter().chain(layers);
+        let mut sizes = [vocab_size, d_model, d_kv, d_ff, num_heads, distance].into_iter().chain(layers);
         if sizes.any(|size| !(1..=1 << 24).contains(&size)) {
             return Err("a size is zero or impossibly large".into());
         }
         if buckets < 4 || distance <= buckets / 2 {
-            return Err(format!(
-                "{buckets} position buckets cannot cover a distance of {distance}"
-            ));
+            return Err(format!("{buckets} position buckets cannot cover a distance of {distance}"));
         }
         Ok(config)
     }

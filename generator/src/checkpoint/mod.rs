@@ -38,8 +38,8 @@ impl Checkpoint {
         let config = Config::parse(&model).map_err(|cause| Error::checkpoint(&path, cause))?;
         let path = folder.join(GENERATION_CONFIG);
         let settings = if path.exists() { read_json(&path)? } else { Map::new() };
-        let search = Search::parse(settings, &model, config.vocab_size)
-            .map_err(|cause| Error::checkpoint(&path, cause))?;
+        let search =
+            Search::parse(settings, &model, config.vocab_size).map_err(|cause| Error::checkpoint(&path, cause))?;
         required(folder, TOKENIZER)?;
         Ok(Self { folder: folder.to_owned(), config, search, tensors: Tensors::open(folder)? })
     }

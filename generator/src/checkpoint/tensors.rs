@@ -180,17 +180,14 @@ impl Tensors {
 
     /// The first of `names` that the checkpoint has. It must hold floats in the given shape.
     pub(crate) fn find(&self, names: &[&str], shape: &[usize]) -> Result<&Stored> {
-        let missing =
-            || Error::checkpoint(&self.folder, format!("the weights lack `{}`", names[0]));
+        let missing = || Error::checkpoint(&self.folder, format!("the weights lack `{}`", names[0]));
         let stored = names.iter().find_map(|name| self.by_name.get(*name)).ok_or_else(missing)?;
         if !matches!(stored.dtype, Dtype::F32 | Dtype::BF16 | Dtype::F16) {
             return Err(stored.fault(&format!("is {}, not F32, BF16 or F16", stored.dtype)));
         }
         if stored.shape != shape {
             let found = &stored.shape;
-            return Err(
-                stored.fault(&format!("has shape {found:?}, but config.json says {shape:?}"))
-            );
+            return Err(stored.fault(&format!("has shape {found:?}, but config.json says {shape:?}")));
         }
         Ok(stored)
     }

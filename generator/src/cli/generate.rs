@@ -40,9 +40,7 @@ impl GenerateArgs {
             if !line.trim_ascii().is_empty() {
                 match serde_json::from_slice::<Request>(line.trim_ascii()) {
                     Ok(request) => texts.push(request.text),
-                    Err(cause) => {
-                        fault = Some(format!("line {number} is not {{\"text\": …}}: {cause}"))
-                    }
+                    Err(cause) => fault = Some(format!("line {number} is not {{\"text\": …}}: {cause}")),
                 }
             }
             let more_is_waiting = input.buffer().contains(&b'\n');

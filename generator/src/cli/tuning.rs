@@ -88,9 +88,7 @@ impl TrainArgs {
             bar.set_message(format!("loss {loss:.3}"));
             let line = format!("step {step} of {steps}: loss {loss:.3}");
             if let Some(f1) = last_f1 {
-                bar.suspend(|| {
-                    eprintln!("{line}, validation F1 {f1:.4} (at the start {base_f1:.4})")
-                });
+                bar.suspend(|| eprintln!("{line}, validation F1 {f1:.4} (at the start {base_f1:.4})"));
             } else if bar.is_hidden() && step.is_multiple_of(LOG_EVERY) {
                 eprintln!("{line}");
             }
@@ -120,11 +118,7 @@ impl EvaluateArgs {
     /// Prints the model card's metrics.
     pub fn run(&self, options: Options) -> Result<()> {
         let path = &self.dataset;
-        let mut examples = Example::read_all(&if path.is_dir() {
-            path.join(Dataset::TEST)
-        } else {
-            path.clone()
-        })?;
+        let mut examples = Example::read_all(&if path.is_dir() { path.join(Dataset::TEST) } else { path.clone() })?;
         examples.truncate(self.examples.map_or(usize::MAX, usize::from));
         self.print.figures(&self.model.load(options)?.evaluate(&examples, true)?)
     }

@@ -47,8 +47,7 @@ fn variable(name: &str) -> Option<String> {
 pub(crate) fn home_folder(name: &str, usual: &str) -> PathBuf {
     let path = |name| variable(name).map(PathBuf::from);
     let caches = || path("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
-    let home =
-        || path("HF_HOME").unwrap_or_else(|| caches().unwrap_or_default().join("huggingface"));
+    let home = || path("HF_HOME").unwrap_or_else(|| caches().unwrap_or_default().join("huggingface"));
     path(name).unwrap_or_else(|| home().join(usual))
 }
 
@@ -111,9 +110,7 @@ impl Hub {
 
 fn revision(source: &Source, pins: &BTreeMap<String, String>) -> String {
     match (pins.get(&source.to_string()), source) {
-        (Some(revision), _) | (None, Source::Hub { revision: Some(revision), .. }) => {
-            revision.clone()
-        }
+        (Some(revision), _) | (None, Source::Hub { revision: Some(revision), .. }) => revision.clone(),
         _ => "main".into(),
     }
 }

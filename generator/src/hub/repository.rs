@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use super::transfer::{Client, Remote};
 use super::{Hub, is_commit};
 use crate::checkpoint::{
-    CONFIG, GENERATION_CONFIG, TOKENIZER, TOKENIZER_EXTRAS, WEIGHTS, WEIGHTS_INDEX,
-    advice_on_missing, weight_files,
+    CONFIG, GENERATION_CONFIG, TOKENIZER, TOKENIZER_EXTRAS, WEIGHTS, WEIGHTS_INDEX, advice_on_missing, weight_files,
 };
 use crate::error::{AtPath, Result};
 use crate::support::{Unit, progress_bar, write_bytes};
@@ -45,9 +44,7 @@ impl<'a> Repository<'a> {
         let snapshot = self.snapshot(&commit);
         let has = |name: &str| snapshot.join(name).is_file();
         // Another program may have fetched the weights without the settings, which change the tags.
-        let settled = has(GENERATION_CONFIG)
-            || self.absence(&commit, GENERATION_CONFIG).exists()
-            || self.hub.offline;
+        let settled = has(GENERATION_CONFIG) || self.absence(&commit, GENERATION_CONFIG).exists() || self.hub.offline;
         let weights = weight_files(&snapshot).ok()?.iter().all(|name| has(name));
         (settled && weights && has(CONFIG) && has(TOKENIZER)).then_some(commit)
     }
@@ -66,9 +63,7 @@ impl<'a> Repository<'a> {
                 return Ok(true);
             }
             match client.describe(&commit, name)? {
-                Some(remote) => {
-                    self.add(&client, &remote, &snapshot, name, progress).map(|()| true)
-                }
+                Some(remote) => self.add(&client, &remote, &snapshot, name, progress).map(|()| true),
                 None => write_bytes(&self.absence(&commit, name), "").map(|()| false),
             }
         };
@@ -91,14 +86,7 @@ impl<'a> Repository<'a> {
         Ok(commit)
     }
 
-    fn add(
-        &self,
-        client: &Client,
-        remote: &Remote,
-        snapshot: &Path,
-        name: &str,
-        progress: bool,
-    ) -> Result<()> {
+    fn add(&self, client: &Client, remote: &Remote, snapshot: &Path, name: &str, progress: bool) -> Result<()> {
         let blobs = self.folder.join("blobs");
         for folder in [&blobs, &self.locks, snapshot] {
             fs::create_dir_all(folder).at(folder)?;
@@ -109,11 +97,7 @@ impl<'a> Repository<'a> {
         let (blob, entry) = (blobs.join(&remote.etag), snapshot.join(name));
         if !blob.is_file() {
             tracing::info!("downloading {name} of {} ({} bytes)", self.id, remote.size);
-            client.download(
-                remote,
-                &blob,
-                &progress_bar(progress, name, remote.size, Unit::Bytes),
-            )?;
+            client.download(remote, &blob, &progress_bar(progress, name, remote.size, Unit::Bytes))?;
         }
         match link(&remote.etag, &entry) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(()),

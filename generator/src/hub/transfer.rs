@@ -44,9 +44,8 @@ impl<'a> Client<'a> {
     pub(super) fn new(hub: &'a Hub, model: &'a str) -> Self {
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange but builds far faster")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(provider);
+        let tls =
+            TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(provider);
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .http_status_as_error(false)
@@ -84,8 +83,7 @@ impl<'a> Client<'a> {
 
     /// Describes a file, or gives `None` if the revision has no such file.
     pub(super) fn describe(&self, revision: &str, name: &str) -> Result<Option<Remote>> {
-        let (endpoint, revision) =
-            (self.hub.endpoint.trim_end_matches('/'), revision.replace('/', "%2F"));
+        let (endpoint, revision) = (self.hub.endpoint.trim_end_matches('/'), revision.replace('/', "%2F"));
         let url = format!("{endpoint}/{}/resolve/{revision}/{name}", self.model);
         let head = |url: &str| self.send(self.agent.head(url).config().max_redirects(0).build());
         let mut response = head(&url)?;
@@ -116,12 +114,7 @@ impl<'a> Client<'a> {
     /// only once it is whole. The caller holds the blob's lock.
     pub(super) fn download(&self, remote: &Remote, blob: &Path, bar: &ProgressBar) -> Result<()> {
         let partial = blob.with_added_extension("incomplete");
-        let mut file = OpenOptions::new()
-            .create(true)
-            .write(true)
-            .truncate(false)
-            .open(&partial)
-            .at(&partial)?;
+        let mut file = OpenOptions::new().create(true).write(true).truncate(false).open(&partial).at(&partial)?;
         let mut have = file.metadata().at(&partial)?.len();
         if have < remote.size {
             let mut request = self.agent.get(&remote.url);
@@ -134,15 +127,10 @@ impl<'a> Client<'a> {
                 StatusCode::OK => have = 0,
                 status => return Err(self.bad_status(status)),
             }
-            file.set_len(have)
-                .and_then(|()| io::Seek::seek(&mut file, io::SeekFrom::End(0)))
-                .at(&partial)?;
+            file.set_len(have).and_then(|()| io::Seek::seek(&mut file, io::SeekFrom::End(0))).at(&partial)?;
             bar.set_position(have);
-            let mut body =
-                bar.wrap_read(response.into_body().into_reader().take(remote.size - have));
-            let broke = |cause: &dyn std::fmt::Display| {
-                self.network(format!("the transfer broke off: {cause}"))
-            };
+            let mut body = bar.wrap_read(response.into_body().into_reader().take(remote.size - have));
+            let broke = |cause: &dyn std::fmt::Display| self.network(format!("the transfer broke off: {cause}"));
             have += io::copy(&mut body, &mut file).map_err(|cause| broke(&cause))?;
             if have < remote.size {
                 return Err(broke(&format!("{have} of {} bytes arrived", remote.size)));
@@ -151,8 +139,7 @@ impl<'a> Client<'a> {
         file.sync_all().at(&partial)?;
         drop(file);
         let has_checksum = remote.etag.len() == 64;
-        if have != remote.size || (has_checksum && file_hash(&partial).at(&partial)? != remote.etag)
-        {
+        if have != remote.size || (has_checksum && file_hash(&partial).at(&partial)? != remote.etag) {
             fs::remove_file(&partial).at(&partial)?;
             return Err(self.network("a file arrived damaged: it does not match its checksum"));
         }

@@ -68,9 +68,7 @@ impl Memory {
             math::fold_each(
                 scores,
                 #[inline(always)]
-                |key| {
-                    math::products(query, &self.keys[row(key) * stride + head * width..][..width])
-                },
+                |key| math::products(query, &self.keys[row(key) * stride + head * width..][..width]),
                 math::add,
             );
             if let Some(Bias { table, buckets, position }) = bias {
@@ -82,8 +80,7 @@ impl Memory {
             for (part, output) in query.as_chunks_mut::<STEP>().0.iter_mut().enumerate() {
                 let mut sums = [0.0; STEP];
                 for (key, weight) in scores.iter().enumerate() {
-                    let values =
-                        &self.values[row(key) * stride + head * width + part * STEP..][..STEP];
+                    let values = &self.values[row(key) * stride + head * width + part * STEP..][..STEP];
                     for index in 0..STEP {
                         sums[index] += weight * values[index];
                     }

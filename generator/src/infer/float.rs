@@ -51,11 +51,7 @@ fn multiply(rows: &Rows, matrix: &Tensor, product: &mut Rows) -> Result<()> {
 impl Arithmetic for Float {
     type Matrix = Tensor;
 
-    fn project<const N: usize>(
-        &mut self,
-        rows: &Rows,
-        matrices: [&Tensor; N],
-    ) -> Result<[Rows; N]> {
+    fn project<const N: usize>(&mut self, rows: &Rows, matrices: [&Tensor; N]) -> Result<[Rows; N]> {
         let mut products = std::array::from_fn(|_| Rows::new(0, 0));
         for (matrix, product) in matrices.into_iter().zip(&mut products) {
             multiply(rows, matrix, product)?;

@@ -17,11 +17,7 @@ use crate::t5::{T5, Tables};
 pub(crate) trait Arithmetic: Send {
     type Matrix: Send;
 
-    fn project<const N: usize>(
-        &mut self,
-        rows: &Rows,
-        matrices: [&Self::Matrix; N],
-    ) -> Result<[Rows; N]>;
+    fn project<const N: usize>(&mut self, rows: &Rows, matrices: [&Self::Matrix; N]) -> Result<[Rows; N]>;
 
     /// The output layer: each row's likeliest tokens, with their log-probabilities.
     fn choose(&mut self, rows: &Rows, choices: &mut [Choices]) -> Result<()>;

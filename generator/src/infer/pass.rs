@@ -81,11 +81,7 @@ impl<A> Pass<A> {
 }
 
 /// Runs `attend` on every query in parallel, with its number and room for `keys` scores.
-fn each_query(
-    mut queries: Rows,
-    keys: usize,
-    attend: impl Fn(usize, &mut [f32], &mut [f32]) + Sync,
-) -> Rows {
+fn each_query(mut queries: Rows, keys: usize, attend: impl Fn(usize, &mut [f32], &mut [f32]) + Sync) -> Rows {
     let mut scores = Rows::new(queries.count(), keys);
     let width = queries.width;
     (queries.values.par_chunks_mut(width).zip(scores.values.par_chunks_mut(keys)).enumerate())
@@ -129,11 +125,7 @@ impl<A: Arithmetic> Ops for Pass<A> {
         Ok(normed)
     }
 
-    fn project<const N: usize>(
-        &mut self,
-        rows: &Rows,
-        matrices: [&A::Matrix; N],
-    ) -> Result<[Rows; N]> {
+    fn project<const N: usize>(&mut self, rows: &Rows, matrices: [&A::Matrix; N]) -> Result<[Rows; N]> {
         self.arithmetic.project(rows, matrices)
     }
 
@@ -178,13 +170,7 @@ impl<A: Arithmetic> Ops for Pass<A> {
         let longest = spans.iter().map(Range::len).max().unwrap_or(1);
         Ok(each_query(queries, longest, |beam, query, scores| {
             let span = &spans[posts[beam]];
-            sources[layer].attend(
-                query,
-                *heads,
-                |key| span.start + key,
-                None,
-                &mut scores[..span.len()],
-            );
+            sources[layer].attend(query, *heads, |key| span.start + key, None, &mut scores[..span.len()]);
         }))
     }
 

@@ -50,11 +50,7 @@ impl Load for Layout {
 
 impl Int8 {
     /// Loads the quantised weights from the `cache` folder, or makes them and leaves them there.
-    pub(crate) fn load(
-        checkpoint: &Checkpoint,
-        cache: Option<&Path>,
-        progress: &ProgressBar,
-    ) -> Result<Engine<Self>> {
+    pub(crate) fn load(checkpoint: &Checkpoint, cache: Option<&Path>, progress: &ProgressBar) -> Result<Engine<Self>> {
         let mut layout = Layout::default();
         let layers = T5::load(checkpoint, &mut layout)?;
         let tables = Tables::find(checkpoint)?;
@@ -82,11 +78,7 @@ fn room<T: Clone + Default>(items: &mut Vec<T>, count: usize) -> &mut [T] {
 impl Arithmetic for Int8 {
     type Matrix = Packed<8>;
 
-    fn project<const N: usize>(
-        &mut self,
-        rows: &Rows,
-        matrices: [&Packed<8>; N],
-    ) -> Result<[Rows; N]> {
+    fn project<const N: usize>(&mut self, rows: &Rows, matrices: [&Packed<8>; N]) -> Result<[Rows; N]> {
         quantise::inputs::<8>(&rows.values, rows.width, &mut self.inputs);
         // Projections of one input have one shape.
         let (count, panels, outputs) = (rows.count(), matrices[0].panels(), matrices[0].outputs);

@@ -68,8 +68,7 @@ impl Output {
             values.map(|value| of(*value)).sum::<f32>() / (sample.len() / width) as f32
         };
         let means: Vec<f32> = (0..width).map(|column| average(column, &|value| value)).collect();
-        let spread =
-            |column: usize| average(column, &|value| (value - means[column]).powi(2)).sqrt();
+        let spread = |column: usize| average(column, &|value| (value - means[column]).powi(2)).sqrt();
         let spreads: Vec<f32> = (0..width).map(|column| spread(column).max(1e-6)).collect();
         store.put_floats(&self.columns, &[means.as_slice(), &spreads].concat());
         store.pack(&self.coarse, &self.exact, |row| {
@@ -79,12 +78,7 @@ impl Output {
         })
     }
 
-    pub(super) fn choose(
-        &mut self,
-        store: &Store,
-        rows: &Rows,
-        choices: &mut [Choices],
-    ) -> Result<()> {
+    pub(super) fn choose(&mut self, store: &Store, rows: &Rows, choices: &mut [Choices]) -> Result<()> {
         let (isa, width) = (Isa::chosen(), rows.width);
         let (means, spreads) = store.floats(&self.columns)[..2 * width].split_at(width);
         let groups = rows.values.chunks(ROWS_AT_ONCE * width);
@@ -145,8 +139,7 @@ impl Scratch {
         }
         self.ranked.clear();
         for (panel, _) in self.peaks.iter().enumerate().filter(|(_, peak)| **peak >= floor) {
-            let scores =
-                (panel as u32 * PANEL as u32..).zip(&self.estimates[panel * PANEL..][..PANEL]);
+            let scores = (panel as u32 * PANEL as u32..).zip(&self.estimates[panel * PANEL..][..PANEL]);
             let high = scores.filter(|(_, score)| **score >= floor);
             self.ranked.extend(high.map(|(token, &score)| Choice { token, score }));
         }

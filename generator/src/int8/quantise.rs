@@ -85,11 +85,9 @@ pub(super) fn panel<const BITS: usize>(weights: &[f32], width: usize, panel: &mu
                     let (scale, levels) = weight_block::<BITS>(&padded(values));
                     lines[0].as_chunks_mut().0[2 * lane + half] = scale.to_le_bytes();
                     for (group, four) in levels.as_chunks::<4>().0.iter().enumerate() {
-                        let (line, shift) =
-                            if BITS == 8 { (2 * group + half, 0) } else { (group, 4 * half) };
+                        let (line, shift) = if BITS == 8 { (2 * group + half, 0) } else { (group, 4 * half) };
                         let bytes = &mut lines[1 + line].as_chunks_mut().0[lane];
-                        let merged =
-                            u32::from_le_bytes(*bytes) | u32::from_le_bytes(*four) << shift;
+                        let merged = u32::from_le_bytes(*bytes) | u32::from_le_bytes(*four) << shift;
                         *bytes = merged.to_le_bytes();
                     }
                 }
@@ -106,8 +104,7 @@ fn weight_block<const BITS: usize>(values: &[f32; BLOCK]) -> (bf16, [u8; BLOCK])
     // AVX2 cannot take the size of -128.
     let (lowest, highest) = ((-offset).max(-127), offset - 1);
     let level = |value: f32, inverse: f32| math::round(value * inverse).clamp(lowest, highest);
-    let (top, bottom) =
-        (math::max(values), -math::reduce(values, f32::MIN, |it| -it, math::larger));
+    let (top, bottom) = (math::max(values), -math::reduce(values, f32::MIN, |it| -it, math::larger));
     let extreme = if top > -bottom { top } else { bottom };
     let mut best = (f32::INFINITY, bf16::ZERO);
     for slack in [0.0, -0.8, -0.4, 0.4, 0.8] {
@@ -139,12 +136,10 @@ mod tests {
 
     /// Checks every instruction set against the portable one, and that against plain floats.
     fn check<const BITS: usize>(tolerance: f32, mut draw: impl FnMut() -> f32) {
-        for (rows, width, outputs) in
-            [(1, 24, 32), (2, 32, 7), (3, 70, 17), (4, 64, 32), (9, 384, 32)]
-        {
+        for (rows, width, outputs) in [(1, 24, 32), (2, 32, 7), (3, 70, 17), (4, 64, 32), (9, 384, 32)] {
             let weights: Vec<f32> = (0..outputs * width).map(|_| draw()).collect();
             let values: Vec<f32> = (0..rows * width).map(|_| draw()).collect();
-            let mut lines = vec![[0; 64]; width.div_ceil(BLOCK) * lines_per_block(BITS)];
+            let mut lines = vec![[0; 64]; usize::div_ceil(width, BLOCK) * lines_per_block(BITS)];
             let mut blocks = Vec::new();
             panel::<BITS>(&weights, width, &mut lines);
             inputs::<BITS>(&values, width, &mut blocks);

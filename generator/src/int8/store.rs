@@ -59,8 +59,7 @@ impl Store {
         let origin = checkpoint.folder.canonicalize().unwrap_or_else(|_| checkpoint.folder.clone());
         let name = hex(&sha256(origin.as_os_str().as_encoded_bytes())[..16]) + ".int8";
         let path = folder.filter(|_| store.0.len() >= CACHE_FROM).map(|folder| folder.join(name));
-        let stamp =
-            sha256(format!("{FORMAT} {:?} {}", checkpoint.config, checkpoint.tensors.stamp));
+        let stamp = sha256(format!("{FORMAT} {:?} {}", checkpoint.config, checkpoint.tensors.stamp));
         if path.as_ref().is_some_and(|path| store.read(path, &stamp).unwrap_or(false)) {
             return Ok(store);
         }
@@ -94,9 +93,7 @@ impl Store {
 
     fn write(&self, path: &Path, stamp: &Hash) -> Result<()> {
         let checksum = crc32fast::hash(&self.0).to_le_bytes();
-        write_whole(path, |file| {
-            [stamp, &self.0[..], &checksum].into_iter().try_for_each(|part| file.write_all(part))
-        })
+        write_whole(path, |file| [stamp, &self.0[..], &checksum].into_iter().try_for_each(|part| file.write_all(part)))
     }
 
     /// Quantises `stored` into its place, after `adjust` has seen each row.
@@ -118,15 +115,12 @@ impl Store {
     }
 
     pub(super) fn panel<const BITS: usize>(&self, packed: &Packed<BITS>, index: usize) -> &[Line] {
-        &self.0.as_chunks().0[packed.lines.start + index * packed.panel_lines..]
-            [..packed.panel_lines]
+        &self.0.as_chunks().0[packed.lines.start + index * packed.panel_lines..][..packed.panel_lines]
     }
 
     /// Lines that hold plain floats.
     pub(super) fn floats(&self, lines: &Range<usize>) -> &[f32] {
-        bytemuck::cast_slice(
-            &self.0[lines.start * size_of::<Line>()..lines.end * size_of::<Line>()],
-        )
+        bytemuck::cast_slice(&self.0[lines.start * size_of::<Line>()..lines.end * size_of::<Line>()])
     }
 
     pub(super) fn put_floats(&mut self, lines: &Range<usize>, values: &[f32]) {

@@ -76,16 +76,11 @@ pub struct Service {
 impl Service {
     /// Returns at once. The model is loaded, and downloaded if need be, in the background.
     pub fn start(source: Source, options: Options, limits: Limits) -> Self {
-        let state =
-            if options.hub.needs_download(&source) { State::Downloading } else { State::Loading };
+        let state = if options.hub.needs_download(&source) { State::Downloading } else { State::Loading };
         Self::spawn(state, limits, move || Generator::load(&source, &options))
     }
 
-    fn spawn<W: Write>(
-        state: State,
-        limits: Limits,
-        load: impl FnMut() -> Result<W> + Send + 'static,
-    ) -> Self {
+    fn spawn<W: Write>(state: State, limits: Limits, load: impl FnMut() -> Result<W> + Send + 'static) -> Self {
         let cache = NonZeroUsize::new(limits.cache).map(LruCache::new);
         let inner = Inner { state, queue: VecDeque::new(), cache, closed: false };
         let shared = Arc::new(Shared { inner: Mutex::new(inner), changed: Condvar::new() });
@@ -106,8 +101,7 @@ impl Service {
     /// Blocks until the model is ready or has failed, through a download too.
     pub fn wait_until_ready(&self) -> Result<(), Unavailable> {
         let mut inner = self.shared.inner.lock();
-        let under_way =
-            |inner: &mut Inner| matches!(inner.state, State::Loading | State::Downloading);
+        let under_way = |inner: &mut Inner| matches!(inner.state, State::Loading | State::Downloading);
         self.shared.changed.wait_while(&mut inner, under_way);
         inner.state.availability()
     }
@@ -124,17 +118,12 @@ impl Service {
         self.ask(texts, None)
     }
 
-    fn ask(
-        &self,
-        texts: &[&str],
-        deadline: Option<Instant>,
-    ) -> Result<Vec<Vec<String>>, Unavailable> {
+    fn ask(&self, texts: &[&str], deadline: Option<Instant>) -> Result<Vec<Vec<String>>, Unavailable> {
         let mut tags = Vec::with_capacity(texts.len());
         // A batch at a time, so that a long call cannot keep the queue to itself.
         for texts in texts.chunks(BATCH.min(self.limits.queue)) {
             for answer in self.submit(texts, deadline)? {
-                let left = deadline
-                    .map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+                let left = deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
                 tags.push(answer.recv_timeout(left).unwrap_or(Err(Unavailable::Late))?);
             }
         }
@@ -142,11 +131,7 @@ impl Service {
     }
 
     /// Answers what the cache knows and queues the rest, all of it or none.
-    fn submit(
-        &self,
-        texts: &[&str],
-        deadline: Option<Instant>,
-    ) -> Result<Vec<mpsc::Receiver<Answer>>, Unavailable> {
+    fn submit(&self, texts: &[&str], deadline: Option<Instant>) -> Result<Vec<mpsc::Receiver<Answer>>, Unavailable> {
         let (mut jobs, answers): (Vec<_>, Vec<_>) = (texts.iter())
             .map(|text| {
                 let (text, (reply, answer)) = (clean(text), mpsc::channel());
@@ -154,13 +139,10 @@ impl Service {
             })
             .unzip();
         let mut inner = self.shared.inner.lock();
-        jobs.retain(|job| {
-            inner.remembered(&job.key).map(|tags| job.reply.send(Ok(tags))).is_none()
-        });
+        jobs.retain(|job| inner.remembered(&job.key).map(|tags| job.reply.send(Ok(tags))).is_none());
         loop {
             let full = inner.queue.len() + jobs.len() > self.limits.queue;
-            match inner.state.availability().and(if full { Err(Unavailable::Busy) } else { Ok(()) })
-            {
+            match inner.state.availability().and(if full { Err(Unavailable::Busy) } else { Ok(()) }) {
                 Ok(()) => break,
                 Err(Unavailable::Loading | Unavailable::Busy) if deadline.is_none() => {
                     self.shared.changed.wait(&mut inner);

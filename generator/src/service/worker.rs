@@ -45,8 +45,7 @@ fn load_with_retries<W>(shared: &Shared, mut load: impl FnMut() -> Result<W>) ->
     loop {
         let loaded = guarded(&mut load);
         let mut inner = shared.inner.lock();
-        inner.state =
-            loaded.as_ref().map_or_else(|cause| State::Failed(cause.to_string()), |_| State::Ready);
+        inner.state = loaded.as_ref().map_or_else(|cause| State::Failed(cause.to_string()), |_| State::Ready);
         shared.changed.notify_all();
         let Err(cause) = loaded else { return loaded.ok() };
         tracing::warn!("the generator is unavailable: {cause}");

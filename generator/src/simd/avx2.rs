@@ -42,17 +42,12 @@ impl Avx2 {
 }
 
 #[target_feature(enable = "avx2")]
-fn kernel<const BITS: usize, const ROWS: usize>(
-    panel: &[Line],
-    rows: [&[Block]; ROWS],
-) -> [Tile; ROWS] {
+fn kernel<const BITS: usize, const ROWS: usize>(panel: &[Line], rows: [&[Block]; ROWS]) -> [Tile; ROWS] {
     let mut totals = [[_mm256_setzero_ps(); PANEL / 8]; ROWS];
     for (index, lines) in panel.chunks_exact(lines_per_block(BITS)).enumerate() {
         let blocks = rows.map(|row| &row[index]);
         for line in lines {
-            _mm_prefetch::<_MM_HINT_T0>(
-                std::ptr::from_ref(line).wrapping_add(PREFETCH_LINES).cast(),
-            );
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(line).wrapping_add(PREFETCH_LINES).cast());
         }
         // A register holds half a line: 8 outputs from each half of the panel.
         for part in 0..2 {
@@ -62,8 +57,7 @@ fn kernel<const BITS: usize, const ROWS: usize>(
                 nibbles(lines, part, blocks)
             };
             let both = load(&lines[0], part);
-            let scales =
-                [_mm256_slli_epi32::<16>(both), _mm256_and_si256(both, _mm256_set1_epi32(!0xffff))];
+            let scales = [_mm256_slli_epi32::<16>(both), _mm256_and_si256(both, _mm256_set1_epi32(!0xffff))];
             for row in 0..ROWS {
                 let input_scale = _mm256_set1_ps(blocks[row].scale);
                 for half in 0..2 {
@@ -85,12 +79,7 @@ fn load(line: &Line, part: usize) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn bytes<const ROWS: usize>(
-    lines: &[Line],
-    half: usize,
-    part: usize,
-    blocks: [&Block; ROWS],
-) -> [__m256i; ROWS] {
+fn bytes<const ROWS: usize>(lines: &[Line], half: usize, part: usize, blocks: [&Block; ROWS]) -> [__m256i; ROWS] {
     let mut sums = [_mm256_setzero_si256(); ROWS];
     for group in 0..8 {
         let stored = load(&lines[1 + 2 * group + half], part);
@@ -107,11 +96,7 @@ fn bytes<const ROWS: usize>(
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn nibbles<const ROWS: usize>(
-    lines: &[Line],
-    part: usize,
-    blocks: [&Block; ROWS],
-) -> [[__m256i; ROWS]; 2] {
+fn nibbles<const ROWS: usize>(lines: &[Line], part: usize, blocks: [&Block; ROWS]) -> [[__m256i; ROWS]; 2] {
     let nibble = _mm256_set1_epi8(15);
     let mut sums = [[_mm256_setzero_si256(); ROWS]; 2];
     for group in 0..8 {

@@ -40,10 +40,7 @@ impl Avx512 {
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
-fn kernel<const BITS: usize, const ROWS: usize>(
-    panel: &[Line],
-    rows: [&[Block]; ROWS],
-) -> [Tile; ROWS] {
+fn kernel<const BITS: usize, const ROWS: usize>(panel: &[Line], rows: [&[Block]; ROWS]) -> [Tile; ROWS] {
     let load = |line: &Line| -> __m512i {
         _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(line).wrapping_add(PREFETCH_LINES).cast());
         // SAFETY: both types are 64 bytes, and any bytes are a valid vector.
@@ -72,8 +69,7 @@ fn kernel<const BITS: usize, const ROWS: usize>(
             }
         }
         let both = load(&lines[0]);
-        let scales =
-            [_mm512_slli_epi32::<16>(both), _mm512_and_si512(both, _mm512_set1_epi32(!0xffff))];
+        let scales = [_mm512_slli_epi32::<16>(both), _mm512_and_si512(both, _mm512_set1_epi32(!0xffff))];
         for row in 0..ROWS {
             let input_scale = _mm512_set1_ps(rows[row][index].scale);
             for half in 0..2 {

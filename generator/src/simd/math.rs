@@ -22,12 +22,7 @@ fn fold(lanes: Lanes, join: impl Fn(f32, f32) -> f32) -> f32 {
 
 /// Joins `map` of every value, starting from the neutral `start`.
 #[inline(always)]
-pub(crate) fn reduce(
-    values: &[f32],
-    start: f32,
-    map: impl Fn(f32) -> f32,
-    join: impl Fn(f32, f32) -> f32,
-) -> f32 {
+pub(crate) fn reduce(values: &[f32], start: f32, map: impl Fn(f32) -> f32, join: impl Fn(f32, f32) -> f32) -> f32 {
     let (chunks, rest) = values.as_chunks::<LANES>();
     let mut lanes = [start; LANES];
     for chunk in chunks {
@@ -97,11 +92,7 @@ pub(crate) fn halve(values: &[f32; 2 * LANES], join: impl Fn(f32, f32) -> f32) -
 /// Sets each of `results` to the join of its `lanes`. Many short reductions are several times
 /// faster together than one by one, because their last steps then fill whole vectors too.
 #[inline(always)]
-pub(crate) fn fold_each(
-    results: &mut [f32],
-    mut lanes: impl FnMut(usize) -> Lanes,
-    join: impl Fn(f32, f32) -> f32,
-) {
+pub(crate) fn fold_each(results: &mut [f32], mut lanes: impl FnMut(usize) -> Lanes, join: impl Fn(f32, f32) -> f32) {
     const TOGETHER: usize = 32;
     let (mut wide, mut narrow) = ([[0.0; LANES]; TOGETHER], [0.0; 4 * TOGETHER]);
     for (group, results) in results.chunks_mut(TOGETHER).enumerate() {

@@ -107,12 +107,7 @@ impl Isa {
     }
 
     /// Multiplies a panel of `BITS`-bit weights with `inputs`, which hold a row for each tile.
-    pub(crate) fn multiply<const BITS: usize>(
-        self,
-        panel: &[Line],
-        inputs: &[Block],
-        tiles: &mut [Tile],
-    ) {
+    pub(crate) fn multiply<const BITS: usize>(self, panel: &[Line], inputs: &[Block], tiles: &mut [Tile]) {
         let blocks = panel.len() / lines_per_block(BITS);
         assert_eq!(inputs.len(), blocks * tiles.len());
         // Four rows keep the multipliers busy and still fit the registers.
@@ -130,11 +125,7 @@ impl Isa {
     }
 
     #[inline(always)]
-    fn rows<const BITS: usize, const ROWS: usize>(
-        self,
-        panel: &[Line],
-        inputs: &[Block],
-    ) -> [Tile; ROWS] {
+    fn rows<const BITS: usize, const ROWS: usize>(self, panel: &[Line], inputs: &[Block]) -> [Tile; ROWS] {
         let blocks = inputs.len() / ROWS;
         let rows = std::array::from_fn(|row| &inputs[row * blocks..][..blocks]);
         match self {

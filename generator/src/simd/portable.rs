@@ -21,8 +21,7 @@ pub(super) fn multiply<const BITS: usize>(panel: &[Line], inputs: &[Block]) -> T
         for (output, total) in tile.iter_mut().enumerate() {
             let (half, lane) = (output / 16, output % 16);
             let sum = block.correction + sums[half][4 * lane..][..4].iter().sum::<i32>();
-            let scale =
-                f32::from_bits(u32::from(u16::from_le_bytes(scales[2 * lane + half])) << 16);
+            let scale = f32::from_bits(u32::from(u16::from_le_bytes(scales[2 * lane + half])) << 16);
             *total += sum as f32 * (scale * block.scale);
         }
     }

@@ -19,11 +19,7 @@ pub(crate) trait Ops {
     fn norm(&mut self, rows: &Self::Rows, gain: &Self::Vector) -> Result<Self::Rows>;
 
     /// Several projections of one input, which lets them share its preparation.
-    fn project<const N: usize>(
-        &mut self,
-        rows: &Self::Rows,
-        matrices: [&Self::Matrix; N],
-    ) -> Result<[Self::Rows; N]>;
+    fn project<const N: usize>(&mut self, rows: &Self::Rows, matrices: [&Self::Matrix; N]) -> Result<[Self::Rows; N]>;
 
     /// Attention within the sequence, given queries, keys and values.
     fn attend(
@@ -82,12 +78,7 @@ impl<M, V> T5<M, V> {
     }
 }
 
-fn run<O: Ops>(
-    stack: &Stack<O::Matrix, O::Vector>,
-    side: Side,
-    ops: &mut O,
-    embedded: O::Rows,
-) -> Result<O::Rows> {
+fn run<O: Ops>(stack: &Stack<O::Matrix, O::Vector>, side: Side, ops: &mut O, embedded: O::Rows) -> Result<O::Rows> {
     let mut stream = ops.dropout(embedded)?;
     let add_projected = |ops: &mut O, stream, rows, matrix| {
         let [update] = ops.project(&rows, [matrix])?;

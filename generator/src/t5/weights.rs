@@ -46,10 +46,7 @@ pub(crate) struct T5<M, V> {
 }
 
 impl<M, V> T5<M, V> {
-    pub(crate) fn load(
-        checkpoint: &Checkpoint,
-        load: &mut impl Load<Matrix = M, Vector = V>,
-    ) -> Result<Self> {
+    pub(crate) fn load(checkpoint: &Checkpoint, load: &mut impl Load<Matrix = M, Vector = V>) -> Result<Self> {
         let config = &checkpoint.config;
         let mut reader = Reader { checkpoint, load };
         Ok(Self {
@@ -77,8 +74,7 @@ impl<L: Load> Reader<'_, L> {
         let config = &self.checkpoint.config;
         let bias = format!("{side}.block.0.layer.0.SelfAttention.relative_attention_bias");
         Ok(Stack {
-            position_bias: self
-                .vector(bias, &[config.relative_attention_num_buckets, config.num_heads])?,
+            position_bias: self.vector(bias, &[config.relative_attention_num_buckets, config.num_heads])?,
             layers: (0..depth).map(|index| self.layer(side, index)).collect::<Result<_>>()?,
             norm: self.vector(format!("{side}.final_layer_norm"), &[config.d_model])?,
         })

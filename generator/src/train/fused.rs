@@ -59,11 +59,7 @@ fn edit_rows(tensor: &Tensor, edit: impl Fn(usize, &mut [f32])) -> Result<Vec<f3
 
 /// `gradient` after `edit` has seen each row, along with the same row of `other`.
 #[inline(always)]
-fn edit_gradient(
-    gradient: &Tensor,
-    other: &Tensor,
-    edit: impl Fn(&mut [f32], &[f32]),
-) -> Result<Tensor> {
+fn edit_gradient(gradient: &Tensor, other: &Tensor, edit: impl Fn(&mut [f32], &[f32])) -> Result<Tensor> {
     let other = floats(other)?;
     let values = edit_rows(
         gradient,
@@ -102,8 +98,7 @@ pub(super) fn gelu(rows: &Tensor) -> Result<Tensor> {
             #[inline(always)]
             |gradient, input| {
                 for (gradient, x) in gradient.iter_mut().zip(input) {
-                    let (factor, slope) =
-                        (math::gelu_factor(*x), math::GELU[0] + 3.0 * math::GELU[1] * x * x);
+                    let (factor, slope) = (math::gelu_factor(*x), math::GELU[0] + 3.0 * math::GELU[1] * x * x);
                     *gradient *= factor * (1.0 + x * (1.0 - factor) * slope);
                 }
             },

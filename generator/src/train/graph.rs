@@ -40,12 +40,7 @@ impl Packing {
             }
         }
         let mask = Tensor::from_vec(mask, (lengths.len(), 1, 1, longest), device)?;
-        Ok(Self {
-            longest,
-            pad: Tensor::new(pad, device)?,
-            unpad: Tensor::new(unpad, device)?,
-            mask,
-        })
+        Ok(Self { longest, pad: Tensor::new(pad, device)?, unpad: Tensor::new(unpad, device)?, mask })
     }
 
     /// From packed rows to sequences by heads by positions by the head's width.
@@ -94,14 +89,8 @@ pub(super) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     /// `lengths` are those of the batch's prompts and of its targets.
-    pub(super) fn new(
-        config: &'a Config,
-        lengths: [&[usize]; 2],
-        dropout: Dropout,
-        device: &Device,
-    ) -> Result<Self> {
-        let (sources, targets) =
-            (Packing::new(lengths[0], device)?, Packing::new(lengths[1], device)?);
+    pub(super) fn new(config: &'a Config, lengths: [&[usize]; 2], dropout: Dropout, device: &Device) -> Result<Self> {
+        let (sources, targets) = (Packing::new(lengths[0], device)?, Packing::new(lengths[1], device)?);
         Ok(Self { dropout, config, sources, targets, encoded: Vec::new(), bias: None })
     }
 
@@ -120,25 +109,15 @@ impl<'a> Graph<'a> {
             // Padding lies ahead of every real token, so hiding the future hides it too.
             Side::Decoder => {
                 let future = pairs().map(|(query, key)| if key > query { HIDDEN } else { 0.0 });
-                (
-                    Buckets::decoder(self.config),
-                    Tensor::from_vec(future.collect(), (size, size), device)?,
-                )
+                (Buckets::decoder(self.config), Tensor::from_vec(future.collect(), (size, size), device)?)
             }
         };
-        let buckets =
-            Tensor::from_iter(pairs().map(|(query, key)| buckets.get(query, key)), device)?;
+        let buckets = Tensor::from_iter(pairs().map(|(query, key)| buckets.get(query, key)), device)?;
         let bias = table.index_select(&buckets, 0)?.t()?.reshape((1, (), size, size))?;
         Ok(bias.broadcast_add(&mask)?)
     }
 
-    fn mix(
-        &mut self,
-        side: Side,
-        queries: &Tensor,
-        [keys, values]: &[Tensor; 2],
-        bias: &Tensor,
-    ) -> Result<Tensor> {
+    fn mix(&mut self, side: Side, queries: &Tensor, [keys, values]: &[Tensor; 2], bias: &Tensor) -> Result<Tensor> {
         let queries = self.packing(side).split(queries, self.config)?;
         let scores = queries.matmul(&keys.t()?)?.broadcast_add(bias)?;
         let weights = self.dropout.apply(fused::softmax(&scores)?)?;
@@ -162,11 +141,7 @@ impl Ops for Graph<'_> {
         Ok(rows.broadcast_mul(&scale)?.broadcast_mul(gain)?)
     }
 
-    fn project<const N: usize>(
-        &mut self,
-        rows: &Tensor,
-        matrices: [&Weight; N],
-    ) -> Result<[Tensor; N]> {
+    fn project<const N: usize>(&mut self, rows: &Tensor, matrices: [&Weight; N]) -> Result<[Tensor; N]> {
         let products = matrices.iter().map(|it| it.project(rows)).collect::<Result<Vec<_>>>()?;
         Ok(std::array::from_fn(|index| products[index].clone()))
     }

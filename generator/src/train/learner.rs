@@ -50,16 +50,14 @@ impl Learner {
     /// The mean cross-entropy of the batch's target tokens.
     pub(super) fn loss(&self, batch: &[Tokens], dropout: Dropout) -> Result<Tensor> {
         let device = &self.parameters.device;
-        let lengths: (Vec<_>, Vec<_>) =
-            batch.iter().map(|it| (it.source.len(), it.target.len())).unzip();
+        let lengths: (Vec<_>, Vec<_>) = batch.iter().map(|it| (it.source.len(), it.target.len())).unzip();
         let mut graph = Graph::new(&self.config, [&lengths.0, &lengths.1], dropout, device)?;
 
         let sources = Tensor::from_iter(batch.iter().flat_map(|it| &it.source).copied(), device)?;
         self.layers.encode(&mut graph, self.source_table.index_select(&sources, 0)?)?;
 
-        let shifted = batch
-            .iter()
-            .flat_map(|it| [&self.start_token].into_iter().chain(&it.target).take(it.target.len()));
+        let shifted =
+            batch.iter().flat_map(|it| [&self.start_token].into_iter().chain(&it.target).take(it.target.len()));
         let shifted = Tensor::from_iter(shifted.copied(), device)?;
         let rows = self.layers.decode(&mut graph, self.target_table.index_select(&shifted, 0)?)?;
         let logits = self.output.project(&(rows * f64::from(self.config.output_scale()))?)?;
@@ -86,8 +84,7 @@ mod tests {
         let cases = lines.lines().skip(10).take(3).map(|line| {
             let case: Value = serde_json::from_str(line).unwrap();
             let ids = |key: &str| serde_json::from_value::<Vec<u32>>(case[key].clone()).unwrap();
-            let tokens =
-                Tokens { source: ids("input_ids"), target: ids("output_ids").split_off(1) };
+            let tokens = Tokens { source: ids("input_ids"), target: ids("output_ids").split_off(1) };
             (tokens, case["score"].as_f64().unwrap())
         });
         let (batch, scores) = cases.unzip();
@@ -95,8 +92,7 @@ mod tests {
     }
 
     fn loss(learner: &Learner, batch: &[Tokens], rate: f64) -> (Tensor, f64) {
-        let loss =
-            learner.loss(batch, Dropout { rate, random: ChaCha8Rng::seed_from_u64(1) }).unwrap();
+        let loss = learner.loss(batch, Dropout { rate, random: ChaCha8Rng::seed_from_u64(1) }).unwrap();
         let value = loss.to_scalar::<f32>().unwrap().into();
         (loss, value)
     }
@@ -135,12 +131,9 @@ mod tests {
                 tokens.target.truncate(length);
             }
             // While an adapter's second half is zero, its first has no gradient to check.
-            for (_, up) in
-                learner.parameters.trained.iter().filter(|(name, _)| name.ends_with(".up"))
-            {
+            for (_, up) in learner.parameters.trained.iter().filter(|(name, _)| name.ends_with(".up")) {
                 let ramp = Tensor::arange(0.0, up.elem_count() as f32, up.device()).unwrap();
-                up.set(&(ramp.sin().unwrap() * 0.05).unwrap().reshape(up.shape()).unwrap())
-                    .unwrap();
+                up.set(&(ramp.sin().unwrap() * 0.05).unwrap().reshape(up.shape()).unwrap()).unwrap();
             }
             assert_eq!(learner.parameters.trained.len(), variables);
             check_gradients(&learner, &batch);

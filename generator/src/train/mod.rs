@@ -96,10 +96,8 @@ impl Training<'_> {
             let mut order = examples.clone();
             order.shuffle(&mut self.random("order", epoch));
             for batch in order.chunks(recipe.batch_size).skip(report.step % per_epoch) {
-                let batch: Vec<_> =
-                    batch.iter().map(|it| tokens(it, &vocabulary, &base)).collect::<Result<_>>()?;
-                let dropout =
-                    Dropout { rate: recipe.dropout, random: self.random("dropout", report.step) };
+                let batch: Vec<_> = batch.iter().map(|it| tokens(it, &vocabulary, &base)).collect::<Result<_>>()?;
+                let dropout = Dropout { rate: recipe.dropout, random: self.random("dropout", report.step) };
                 report.loss = pool.install(|| -> Result<f64> {
                     let loss = learner.loss(&batch, dropout)?;
                     optimiser.step(&loss.backward()?, recipe, report.step, steps)?;
@@ -145,13 +143,7 @@ impl Training<'_> {
     }
 
     fn identity(&self, base: &Checkpoint) -> Result<String> {
-        let run = (
-            self.recipe,
-            self.train,
-            self.validation,
-            format!("{:?}", base.config),
-            &base.tensors.stamp,
-        );
+        let run = (self.recipe, self.train, self.validation, format!("{:?}", base.config), &base.tensors.stamp);
         Ok(hex(&sha256(serde_json::to_vec(&run).map_err(Error::compute)?)))
     }
 
@@ -159,8 +151,7 @@ impl Training<'_> {
     fn validate(&self, folder: &Path) -> Result<f64> {
         let options = Options { quantised_cache: None, progress: false, ..self.options.clone() };
         let generator = Generator::load(&Source::Folder(folder.to_owned()), &options)?;
-        let examples: Vec<_> =
-            self.sample(self.validation, self.recipe.validate_on).into_iter().cloned().collect();
+        let examples: Vec<_> = self.sample(self.validation, self.recipe.validate_on).into_iter().cloned().collect();
         Ok(generator.evaluate(&examples, false)?.macro_f1)
     }
 }

@@ -32,22 +32,12 @@ impl AdamW {
     /// Everything that changes from step to step, by name.
     pub(super) fn state(&self) -> impl Iterator<Item = (String, &Var)> {
         self.0.iter().flat_map(|Slot { name, value, moments: [mean, square] }| {
-            [
-                (name.clone(), value),
-                (format!("{name}.mean"), mean),
-                (format!("{name}.square"), square),
-            ]
+            [(name.clone(), value), (format!("{name}.mean"), mean), (format!("{name}.square"), square)]
         })
     }
 
     /// Makes update number `step`, counted from zero, of a run of `steps`.
-    pub(super) fn step(
-        &self,
-        gradients: &GradStore,
-        recipe: &Recipe,
-        step: usize,
-        steps: usize,
-    ) -> Result<()> {
+    pub(super) fn step(&self, gradients: &GradStore, recipe: &Recipe, step: usize, steps: usize) -> Result<()> {
         let of = |slot: &Slot| {
             let missing = || Error::compute(format!("`{}` gets no gradient", slot.name));
             gradients.get(&slot.value).ok_or_else(missing)
@@ -58,14 +48,12 @@ impl AdamW {
         if !norm.is_finite() {
             return Err(Error::compute("training diverged; try a lower learning rate"));
         }
-        let (clip, rate) =
-            ((recipe.max_grad_norm / (norm + 1e-6)).min(1.0), recipe.rate(step, steps));
+        let (clip, rate) = ((recipe.max_grad_norm / (norm + 1e-6)).min(1.0), recipe.rate(step, steps));
         let unbias = BETAS.map(|beta| (1.0 - beta.powf(step as f64 + 1.0)).recip());
         for slot in &self.0 {
             let (gradient, [mean, square]) = ((of(slot)? * clip)?, &slot.moments);
             mean.set(&((mean.detach() * BETAS[0])? + (&gradient * (1.0 - BETAS[0]))?)?)?;
-            square
-                .set(&((square.detach() * BETAS[1])? + (gradient.sqr()? * (1.0 - BETAS[1]))?)?)?;
+            square.set(&((square.detach() * BETAS[1])? + (gradient.sqr()? * (1.0 - BETAS[1]))?)?)?;
             let spread = ((square.detach() * unbias[1])?.sqrt()? + EPSILON)?;
             let update = ((mean.detach() * (rate * unbias[0]))? / spread)?;
             // As in `transformers`, norms and position biases do not decay.
@@ -87,12 +75,10 @@ mod tests {
     #[test]
     fn unclipped_steps_match_candles_adamw() {
         let [ours, theirs] = [(); 2].map(|()| Var::new(&[1f32, -2.0, 0.5], &Device::Cpu).unwrap());
-        let gradients =
-            |value: &Var| value.powf(4.0).unwrap().sum_all().unwrap().backward().unwrap();
+        let gradients = |value: &Var| value.powf(4.0).unwrap().sum_all().unwrap().backward().unwrap();
         let recipe = Recipe { learning_rate: Some(0.1), max_grad_norm: 1e9, ..Recipe::default() };
         let optimiser = AdamW::new(&[("weight".into(), ours.clone())].into()).unwrap();
-        let mut reference =
-            candle_nn::AdamW::new(vec![theirs.clone()], ParamsAdamW::default()).unwrap();
+        let mut reference = candle_nn::AdamW::new(vec![theirs.clone()], ParamsAdamW::default()).unwrap();
         for step in 0..5 {
             optimiser.step(&gradients(&ours), &recipe, step, 5).unwrap();
             reference.set_learning_rate(recipe.rate(step, 5));

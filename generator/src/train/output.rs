@@ -10,9 +10,7 @@ use safetensors::SafeTensors;
 
 use super::Report;
 use super::optimiser::AdamW;
-use crate::checkpoint::{
-    CONFIG, Checkpoint, GENERATION_CONFIG, TOKENIZER, TOKENIZER_EXTRAS, WEIGHTS,
-};
+use crate::checkpoint::{CONFIG, Checkpoint, GENERATION_CONFIG, TOKENIZER, TOKENIZER_EXTRAS, WEIGHTS};
 use crate::error::{AtPath, Error, Result};
 use crate::support::{write_bytes, write_json};
 
@@ -49,11 +47,9 @@ impl Output {
             return Ok(None);
         }
         let bytes = fs::read(&path).at(&path)?;
-        let damaged =
-            || Error::checkpoint(&path, "the saved state is damaged; delete it to start over");
+        let damaged = || Error::checkpoint(&path, "the saved state is damaged; delete it to start over");
         let (_, header) = SafeTensors::read_metadata(&bytes).map_err(|_| damaged())?;
-        let note =
-            |key: &str| header.metadata().as_ref().and_then(|it| it.get(key)).ok_or_else(damaged);
+        let note = |key: &str| header.metadata().as_ref().and_then(|it| it.get(key)).ok_or_else(damaged);
         if *note("identity")? != self.identity {
             return Err(Error::Input(format!(
                 "{} holds an unfinished run with another model, data or settings; repeat its \
@@ -75,11 +71,7 @@ impl Output {
     }
 
     /// Makes [`Output::work`] a model with these weights and everything else of `base`.
-    pub(super) fn save_candidate(
-        &self,
-        base: &Checkpoint,
-        weights: Vec<(String, Tensor)>,
-    ) -> Result<()> {
+    pub(super) fn save_candidate(&self, base: &Checkpoint, weights: Vec<(String, Tensor)>) -> Result<()> {
         describe(base, &self.work)?;
         self.save(WEIGHTS, weights, &[("format", "pt")])
     }
@@ -95,12 +87,7 @@ impl Output {
         fs::remove_dir_all(&self.work).at(&self.work)
     }
 
-    fn save(
-        &self,
-        name: &str,
-        tensors: Vec<(String, Tensor)>,
-        notes: &[(&str, &str)],
-    ) -> Result<()> {
+    fn save(&self, name: &str, tensors: Vec<(String, Tensor)>, notes: &[(&str, &str)]) -> Result<()> {
         let (partial, path) = (self.work.join("partial"), self.work.join(name));
         let notes = notes.iter().map(|(key, note)| (key.to_string(), note.to_string())).collect();
         safetensors::serialize_to_file(tensors, Some(notes), &partial)
@@ -121,8 +108,7 @@ fn describe(base: &Checkpoint, folder: &Path) -> Result<()> {
             write_bytes(&folder.join(name), fs::read(&path).at(&path)?)?;
         }
     }
-    let mut config: serde_json::Map<_, _> =
-        crate::checkpoint::read_json(&base.folder.join(CONFIG))?;
+    let mut config: serde_json::Map<_, _> = crate::checkpoint::read_json(&base.folder.join(CONFIG))?;
     // The weights are saved in f32 whatever the base's were.
     config.remove("torch_dtype");
     config.insert("dtype".into(), "float32".into());

@@ -76,14 +76,10 @@ impl Default for Recipe {
 
 impl Recipe {
     pub(super) fn check(&self) -> Result<()> {
-        let counts =
-            [self.epochs, self.examples, self.batch_size, self.validate_on, self.save_every];
+        let counts = [self.epochs, self.examples, self.batch_size, self.validate_on, self.save_every];
         let rules = [
             (!counts.contains(&0), "counts of epochs, examples and steps must be at least 1"),
-            (
-                self.peak_rate() > 0.0 && self.peak_rate() <= 1.0,
-                "the learning rate must be in (0, 1]",
-            ),
+            (self.peak_rate() > 0.0 && self.peak_rate() <= 1.0, "the learning rate must be in (0, 1]"),
             ((0.0..=1.0).contains(&self.weight_decay), "the weight decay must be in [0, 1]"),
             ((0.0..=1.0).contains(&self.warmup), "the warm-up must be in [0, 1]"),
             ((0.0..1.0).contains(&self.dropout), "the dropout must be in [0, 1)"),
@@ -105,8 +101,7 @@ impl Recipe {
     pub(super) fn rate(&self, step: usize, steps: usize) -> f64 {
         let (step, steps) = (step as f64, steps as f64);
         let warm = (self.warmup * steps).ceil();
-        self.peak_rate()
-            * if step < warm { (step + 1.0) / warm } else { (steps - step) / (steps - warm) }
+        self.peak_rate() * if step < warm { (step + 1.0) / warm } else { (steps - step) / (steps - warm) }
     }
 }
 
@@ -117,9 +112,6 @@ mod tests {
     #[test]
     fn the_rate_rises_for_a_twentieth_and_then_falls_linearly() {
         let recipe = Recipe { learning_rate: Some(1.0), ..Recipe::default() };
-        assert_eq!(
-            [0, 1, 2, 21, 39].map(|step| recipe.rate(step, 40)),
-            [0.5, 1.0, 1.0, 0.5, 1.0 / 38.0]
-        );
+        assert_eq!([0, 1, 2, 21, 39].map(|step| recipe.rate(step, 40)), [0.5, 1.0, 1.0, 0.5, 1.0 / 38.0]);
     }
 }
