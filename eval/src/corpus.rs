@@ -10,6 +10,7 @@ use tagweave_events::{Event, Link, Relation, Standing, Time, TokenKind, Visibili
 use tagweave_storage::MemoryLog;
 
 use crate::error::Result;
+use crate::ranking::DEEPEST;
 
 /// The arrival of every event, in the year 2100. An undated ban or dismissal thus comes after every question.
 pub const ARRIVAL: Time = Time::from_seconds(4_102_444_800);
@@ -110,6 +111,13 @@ impl Corpus {
     /// How many posts are earlier than `time`.
     pub fn before(&self, time: Time) -> usize {
         self.posts.partition_point(|post| post.time < time)
+    }
+
+    /// The first distinct tags of a ranked list, in any spelling. One that nobody has used gets an id too.
+    pub fn list(&mut self, spellings: &[impl AsRef<str>]) -> Vec<u32> {
+        let mut seen = FxHashSet::default();
+        let tags = spellings.iter().map(|spelling| intern(&mut self.tags, &tag_key(spelling.as_ref().trim())));
+        tags.filter(|&tag| seen.insert(tag)).take(DEEPEST).collect()
     }
 
     pub fn user(&self, id: u32) -> &str {

@@ -1,7 +1,7 @@
 //! What can go wrong.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tagweave_events::{ReadError, Rejection};
 
@@ -45,9 +45,18 @@ pub enum Error {
     /// The generator did not answer, so the lists are not those that were asked for.
     #[error("the generator gave no answer; check that its model loads, or evaluate with --generator none")]
     Generator,
+    /// One of the paper's classifiers could not be trained.
+    #[error("a classifier for the forecast could not be trained: {0}")]
+    Classifier(String),
     /// The engine failed.
     #[error(transparent)]
     Engine(#[from] tagweave_engine::Error),
+}
+
+impl Error {
+    pub(crate) fn in_file(file: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { file: file.into(), cause }
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

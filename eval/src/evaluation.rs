@@ -1,9 +1,12 @@
 //! What to measure, and how.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tagweave_engine::{Method, Settings, TagWriter};
+
+use crate::error::{Error, Result};
 
 /// What the engine is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -49,6 +52,10 @@ pub struct Evaluation {
     pub baselines: bool,
     /// Whether a ranker is also trained without each source in turn, which is slow.
     pub ablation: bool,
+    /// Files of other systems' predictions, which are scored beside the methods.
+    pub score: Vec<PathBuf>,
+    /// Where the methods' predictions are written.
+    pub predictions: Option<PathBuf>,
     /// The engine's settings. `periods` counts the held-out period too, and `seed` also seeds the statistics.
     pub settings: Settings,
     /// mT5, if it is to be a source.
@@ -66,6 +73,8 @@ impl Default for Evaluation {
             questions: None,
             baselines: true,
             ablation: false,
+            score: Vec::new(),
+            predictions: None,
             settings: Settings::default(),
             generator: None,
         }
@@ -75,7 +84,26 @@ impl Default for Evaluation {
 impl Evaluation {
     /// Discovery alone, by the shipped ranker, which saves the time of training.
     pub fn quick() -> Self {
-        Self { tasks: vec![Task::Discover], settings: Settings { train: false, ..Settings::default() }, ..Self::default() }
+        Self {
+            tasks: vec![Task::Discover],
+            settings: Settings { train: false, ..Settings::default() },
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let has_lists = self.tasks.iter().any(|&task| task != Task::Forecast);
+        Err(Error::Options(if self.tasks.is_empty() {
+            "no task is chosen"
+        } else if self.protocol != Protocol::Weekly && self.settings.periods < 2 {
+            "the last period is held out, so --periods must be 2 or more"
+        } else if !has_lists && (self.predictions.is_some() || !self.score.is_empty()) {
+            "--predictions and --score need --task discover or suggest"
+        } else if self.methods.is_empty() && self.predictions.is_some() {
+            "no method is run, so --predictions has nothing to write"
+        } else {
+            return Ok(());
+        }))
     }
 
     /// The defaults are enough for an interval of a point or two, and for every hour of eight weeks.

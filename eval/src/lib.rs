@@ -10,17 +10,23 @@
 //! # Ok::<_, tagweave_eval::Error>(())
 //! ```
 
+mod ablation;
+mod baselines;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod corpus;
 mod error;
 mod evaluation;
+mod forecast;
+mod predictions;
 mod protocol;
 mod ranking;
 mod replay;
 pub mod report;
 mod run;
 pub mod simulate;
+#[cfg(test)]
+mod tests;
 
 pub use error::Error;
 pub use evaluation::{Evaluation, Protocol, Task};

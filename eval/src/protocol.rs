@@ -55,9 +55,6 @@ impl Folds {
             return Ok(Self { start, length: WEEK, count });
         }
         let periods = i64::from(evaluation.settings.periods);
-        if periods < 2 {
-            return Err(Error::Options("the last period is held out, so --periods must be 2 or more"));
-        }
         let length = (last + 1 - first) / periods;
         if length == 0 {
             return too_little(format!("the posts span under {periods} seconds, too short to cut into periods"));

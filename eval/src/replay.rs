@@ -1,18 +1,21 @@
 //! Feeds a history to an engine, never further than the moment that is asked about.
 
+use std::collections::BTreeSet;
 use std::iter::Peekable;
 use std::sync::Arc;
 use std::vec::IntoIter;
 
+use rayon::prelude::*;
 use tagweave_engine::{Engine, Method, Query, Settings, TagWriter};
 use tagweave_events::Event;
 
 use crate::corpus::{ARRIVAL, BATCH, Corpus, all_accepted};
 use crate::error::{Error, Result};
-use crate::evaluation::{Evaluation, Protocol};
-use crate::protocol::Moment;
-use crate::ranking::DEEPEST;
+use crate::evaluation::{Evaluation, Protocol, Task};
+use crate::forecast::HourTable;
+use crate::protocol::{Folds, Moment};
 use crate::ranking::questions::Question;
+use crate::ranking::{DEEPEST, Sheet};
 
 /// A generator with no deadline, so that no score depends on how busy the machine is.
 struct Patient(Arc<dyn TagWriter>);
@@ -23,22 +26,85 @@ impl TagWriter for Patient {
     }
 }
 
-pub struct Replay {
+/// What is done at a moment, in the order in which it is done.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Stop {
+    Rebuild,
+    Ask { sheet: usize },
+    Hour,
+}
+
+/// For one sheet, each method's list for each question, as the engine spells it.
+pub type Lists = Vec<Vec<Vec<String>>>;
+
+pub struct Replay<'a> {
     pub engine: Engine,
+    evaluation: &'a Evaluation,
     coming: Peekable<IntoIter<Event>>,
     posts: usize,
 }
 
-impl Replay {
+impl<'a> Replay<'a> {
     /// `events` must be those that the corpus was made of.
-    pub fn new(events: Vec<Event>, evaluation: &Evaluation) -> Self {
+    pub fn new(events: Vec<Event>, evaluation: &'a Evaluation) -> Self {
         // The engine then cuts what it is given into the very periods that the protocol does.
         let periods = evaluation.settings.periods - u8::from(evaluation.protocol != Protocol::Weekly);
         let mut engine = Engine::in_memory(Settings { periods, ..evaluation.settings.clone() });
         if let Some(generator) = &evaluation.generator {
             engine = engine.with_generator(Arc::new(Patient(Arc::clone(generator))));
         }
-        Self { engine, coming: events.into_iter().peekable(), posts: 0 }
+        Self { engine, evaluation, coming: events.into_iter().peekable(), posts: 0 }
+    }
+
+    /// Asks each question at its moment, and fills the table of hours if there is one.
+    pub fn run(
+        &mut self,
+        corpus: &Corpus,
+        folds: Folds,
+        sheets: &[Sheet],
+        mut hours: Option<&mut HourTable>,
+    ) -> Result<Vec<Lists>> {
+        let methods = &self.evaluation.methods;
+        let needs_rankers = hours.is_some() || methods.contains(&Method::Learned);
+        let mut answers = vec![vec![Vec::new(); methods.len()]; sheets.len()];
+        for (moment, stop) in self.stops(corpus, folds, sheets, hours.is_some()) {
+            self.advance(moment)?;
+            match stop {
+                Stop::Rebuild => {
+                    tracing::info!("building the model for {} from {} posts", moment.time, moment.posts);
+                    let build = if needs_rankers { Engine::rebuild } else { Engine::refresh };
+                    build(&self.engine, Some(moment.time))?;
+                }
+                Stop::Ask { sheet } => {
+                    let questions = &sheets[sheet].questions;
+                    let end = questions.partition_point(|question| question.moment <= moment);
+                    for (&method, lists) in methods.iter().zip(&mut answers[sheet]) {
+                        let due = questions[lists.len()..end].par_iter().map(|due| self.ask(corpus, due, method));
+                        lists.extend(due.collect::<Result<Vec<_>>>()?);
+                    }
+                }
+                Stop::Hour => hours.iter_mut().try_for_each(|hours| hours.record(&self.engine, moment.time))?,
+            }
+        }
+        Ok(answers)
+    }
+
+    fn stops(&self, corpus: &Corpus, folds: Folds, sheets: &[Sheet], hourly: bool) -> BTreeSet<(Moment, Stop)> {
+        let mut stops = BTreeSet::new();
+        for (sheet, Sheet { questions, .. }) in
+            sheets.iter().enumerate().filter(|_| !self.evaluation.methods.is_empty())
+        {
+            stops.extend(questions.iter().map(|question| (question.moment, Stop::Ask { sheet })));
+        }
+        if hourly {
+            let (most, seed) = (self.evaluation.most_questions(Task::Forecast), self.evaluation.settings.seed);
+            let hours = HourTable::hours(corpus, folds, most, seed).into_iter().flatten();
+            stops.extend(hours.map(|hour| (Moment::at(hour, corpus), Stop::Hour)));
+        }
+        if !stops.is_empty() {
+            stops.extend(folds.cuts().map(|cut| (Moment::at(cut, corpus), Stop::Rebuild)));
+        }
+        stops
     }
 
     /// Gives the engine all that came before `moment`.
@@ -62,7 +128,7 @@ impl Replay {
     }
 
     /// The engine's list for a question whose moment it has reached.
-    pub fn ask(&self, corpus: &Corpus, question: &Question, method: Method) -> Result<Vec<String>> {
+    fn ask(&self, corpus: &Corpus, question: &Question, method: Method) -> Result<Vec<String>> {
         let query = Query { limit: DEEPEST, at: Some(question.moment.time), method, ..Query::default() };
         let user = corpus.user(question.user);
         let list = match &question.draft {

@@ -1,79 +1,99 @@
 //! One evaluation, from events to a report.
 
-use rayon::prelude::*;
-use tagweave_engine::Method;
-use tagweave_events::{Event, Time, tag_key};
+use tagweave_events::Event;
 
-use crate::corpus::{Corpus, Sieve, intern};
-use crate::error::Result;
+use crate::ablation::ablation;
+use crate::corpus::{Corpus, Sieve};
+use crate::error::{Error, Result};
 use crate::evaluation::{Evaluation, Task, name_of};
+use crate::forecast::{HourTable, experiment};
 use crate::protocol::{Folds, Moment};
-use crate::ranking::{Answers, questions, score};
+use crate::ranking::{Answers, Sheet, score};
 use crate::replay::Replay;
 use crate::report::{History, Report, Setup};
+use crate::{baselines, predictions};
 
 /// Holds out the end of a history and scores the engine on it. The events may come in any order.
+///
+/// A task with too little history is left out with a note. It is an error if that leaves none.
 pub fn evaluate(events: impl IntoIterator<Item = Event>, evaluation: &Evaluation) -> Result<Report> {
     let mut sieve = Sieve::new()?;
     events.into_iter().try_for_each(|event| sieve.add(event))?;
-    let events = sieve.finish()?;
+    evaluate_sieved(sieve, evaluation)
+}
+
+pub(crate) fn evaluate_sieved(sieve: Sieve, evaluation: &Evaluation) -> Result<Report> {
+    evaluation.check()?;
+    let (events, seed) = (sieve.finish()?, evaluation.settings.seed);
     let mut corpus = Corpus::of(&events);
     let folds = Folds::of(&corpus, evaluation)?;
-    let cut = Moment::at(folds.start, &corpus);
-    let history = History {
-        posts: corpus.posts.len(),
-        users: corpus.users.len(),
-        tags: corpus.tags.len(),
-        follows: corpus.follows.len(),
-        start: corpus.posts[0].time,
-        cut: cut.time,
-        end: Time::from_seconds(folds.end()),
-        held_out_posts: corpus.posts.len() - cut.posts,
-    };
-    let mut sheets = Vec::new();
-    for &task in &evaluation.tasks {
-        let ask = if task == Task::Discover { questions::discover } else { questions::suggest };
-        let asked = ask(&corpus, folds, evaluation.protocol, evaluation.most_questions(task));
-        let answers = evaluation.methods.iter().map(|method| Answers { method: name_of(method), lists: Vec::new() });
-        sheets.extend((!asked.is_empty()).then(|| (task, asked, answers.collect::<Vec<_>>())));
+    let (history, mut notes) = (History::of(&corpus, folds), Vec::new());
+    let mut sheets = Sheet::all(&corpus, folds, evaluation);
+    let wants_forecast = evaluation.tasks.contains(&Task::Forecast);
+    if sheets.is_empty() && !wants_forecast {
+        return Err(nothing_to_ask(evaluation, &history));
     }
-    let mut stops: Vec<(Moment, Option<usize>)> = folds.cuts().map(|cut| (Moment::at(cut, &corpus), None)).collect();
-    for (nth, (_, asked, _)) in sheets.iter().enumerate() {
-        stops.extend(asked.iter().map(|question| (question.moment, Some(nth))));
+    // Files come first, so that a mistake in one costs no replay.
+    for file in &evaluation.score {
+        let strays = predictions::read(file, &mut corpus, folds, &mut sheets)?;
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        notes.extend((strays > 0).then(|| format!("{strays} line(s) of {name} answer no question of this run")));
     }
-    stops.sort();
-    stops.dedup();
+
     let mut replay = Replay::new(events, evaluation);
-    for (moment, stop) in stops {
-        replay.advance(moment)?;
-        let Some(nth) = stop else {
-            if evaluation.methods.contains(&Method::Learned) {
-                replay.engine.rebuild(Some(moment.time))?;
-            } else {
-                replay.engine.refresh(Some(moment.time))?;
-            }
-            continue;
-        };
-        let (_, asked, answers) = &mut sheets[nth];
-        for (&method, answers) in evaluation.methods.iter().zip(answers) {
-            let due = &asked[answers.lists.len()..asked.partition_point(|question| question.moment <= moment)];
-            let lists: Vec<_> = due.par_iter().map(|due| replay.ask(&corpus, due, method)).collect::<Result<_>>()?;
-            for list in lists {
-                answers.lists.push(list.iter().map(|tag| intern(&mut corpus.tags, &tag_key(tag))).collect());
-            }
+    let mut hours = wants_forecast.then(|| HourTable::new(&corpus, folds));
+    let lists = replay.run(&corpus, folds, &sheets, hours.as_mut())?;
+    let forecast = hours.map(|hours| experiment(&hours, seed)).transpose()?.flatten();
+    if sheets.is_empty() && forecast.is_none() {
+        return Err(nothing_to_ask(evaluation, &history));
+    }
+    let has_results =
+        |task| sheets.iter().any(|sheet| sheet.task == task) || task == Task::Forecast && forecast.is_some();
+    notes.extend(evaluation.tasks.iter().filter(|&&task| !has_results(task)).map(|&task| lack(task)));
+
+    let mut ablations = Vec::new();
+    if evaluation.ablation {
+        tracing::info!("training a ranker without each source");
+        replay.advance(Moment::at(folds.end(), &corpus))?;
+        let empty: Vec<_>;
+        (empty, ablations) =
+            ablation(&replay.engine, folds, evaluation)?.into_iter().partition(|of| of.rankers.is_empty());
+        notes
+            .extend(empty.iter().map(|of| format!("the history is too short for an ablation of {}", name_of(of.task))));
+    }
+    drop(replay);
+
+    for (sheet, lists) in sheets.iter_mut().zip(lists) {
+        let ours = evaluation.methods.iter().zip(lists).map(|(method, lists)| Answers {
+            method: name_of(method),
+            lists: lists.iter().map(|list| corpus.list(list)).collect(),
+        });
+        sheet.answers.splice(..0, ours);
+        if evaluation.baselines {
+            tracing::info!("running the baselines for {}", name_of(sheet.task));
+            sheet.answers.extend(baselines::answer(&corpus, folds, sheet));
         }
     }
-    let settings = &evaluation.settings;
-    let setup = Setup {
-        version: env!("CARGO_PKG_VERSION"),
-        protocol: evaluation.protocol,
-        periods: settings.periods,
-        topics: settings.topics,
-        seed: settings.seed,
-        trained: settings.train,
-        generator: evaluation.generator.is_some(),
-        command: None,
+    if let Some(file) = &evaluation.predictions {
+        predictions::write(file, &corpus, &sheets, evaluation.methods.len()).map_err(Error::in_file(file))?;
+    }
+    let rankings: Vec<_> =
+        sheets.iter().filter(|sheet| !sheet.answers.is_empty()).map(|sheet| score(sheet, &corpus, seed)).collect();
+    notes.extend(rankings.iter().flat_map(|ranking| ranking.cautions()));
+    Ok(Report { setup: Setup::of(evaluation), history, rankings, forecast, ablations, notes })
+}
+
+fn lack(task: Task) -> String {
+    let needs = match task {
+        Task::Discover => "a user who posts before the held-out span and takes up a new tag in it",
+        Task::Suggest => "a held-out public post, not a repost, with 1 to 20 tags and 4 or more words",
+        Task::Forecast => "whole hours in which some tags grow and others do not, before the held-out span and in it",
     };
-    let rankings = sheets.iter().map(|(task, asked, answers)| score(*task, &corpus, asked, answers, settings.seed));
-    Ok(Report { setup, history, rankings: rankings.collect(), notes: Vec::new() })
+    format!("{} has no results, since it needs {needs}", name_of(task))
+}
+
+fn nothing_to_ask(evaluation: &Evaluation, history: &History) -> Error {
+    let lacks: Vec<_> = evaluation.tasks.iter().map(|&task| lack(task)).collect();
+    let History { posts, held_out_posts, cut, .. } = history;
+    Error::TooLittleHistory(format!("{held_out_posts} of {posts} posts are held out, from {cut}; {}", lacks.join("; ")))
 }

@@ -3,9 +3,8 @@
 use super::metrics::{ndcg, precision, recall};
 use super::questions::Question;
 use super::resample::Resampler;
-use super::{Answers, DEPTHS, HEADLINE};
+use super::{Answers, DEPTHS, HEADLINE, Sheet};
 use crate::corpus::Corpus;
-use crate::evaluation::Task;
 use crate::report::{ActivityGroup, AtDepth, Comparison, MethodScores, RankingReport};
 
 /// The fewest earlier posts of a user in each group.
@@ -13,8 +12,8 @@ const ACTIVITY: [usize; 5] = [0, 1, 10, 100, 1_000];
 
 type Metric = fn(&[u32], &[u32], usize) -> f64;
 
-/// `questions` must be in order of moment, and not empty.
-pub fn score(task: Task, corpus: &Corpus, questions: &[Question], answers: &[Answers], seed: u64) -> RankingReport {
+pub fn score(sheet: &Sheet, corpus: &Corpus, seed: u64) -> RankingReport {
+    let Sheet { task, questions, answers } = sheet;
     let resampler = Resampler::new(questions.iter().map(|question| question.user), seed);
     let each = |metric: Metric, answers: &Answers, depth: usize| -> Vec<f64> {
         answers.lists.iter().zip(questions).map(|(list, question)| metric(list, &question.right, depth)).collect()
@@ -40,7 +39,7 @@ pub fn score(task: Task, corpus: &Corpus, questions: &[Question], answers: &[Ans
         }
     });
     RankingReport {
-        task,
+        task: *task,
         questions: questions.len(),
         users: resampler.users(),
         new_tags: past.new_shares / questions.len() as f64,

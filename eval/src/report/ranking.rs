@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::table::{Cell, Table};
-use crate::evaluation::Task;
+use crate::evaluation::{Task, name_of};
 use crate::ranking::{DEEPEST, DEPTHS, HEADLINE};
 
 /// A figure with its 95% bootstrap interval.
@@ -104,20 +104,37 @@ impl Task {
     }
 }
 
+/// Resampling fewer users than this understates how much the figures could move.
+const FEW_USERS: usize = 30;
+
 impl RankingReport {
+    pub(crate) fn cautions(&self) -> impl Iterator<Item = String> {
+        let (task, users) = (name_of(self.task), self.users);
+        let few = format!("{task} asks about only {users} user(s), too few for its figures or intervals to be trusted");
+        let silent = self
+            .methods
+            .iter()
+            .filter(|scores| scores.unanswered > 0)
+            .map(|scores| format!("{} ({})", scores.method, scores.unanswered));
+        let silent = silent.collect::<Vec<_>>().join("; ");
+        let silent = (!silent.is_empty()).then(|| format!("in {task}, questions with no list score zero: {silent}"));
+        (users < FEW_USERS).then_some(few).into_iter().chain(silent)
+    }
+
     pub(super) fn tables(&self) -> [Table; 3] {
         [self.recall(), self.detail(), self.activity()]
     }
 
     fn table(
         &self,
-        subject: &str,
+        subject: &'static str,
         caption: String,
         columns: impl IntoIterator<Item = String>,
         cells: impl Fn(usize, &MethodScores) -> Vec<Cell>,
     ) -> Table {
         Table {
-            title: format!("{}: {subject}", self.task.title()),
+            task: self.task,
+            subject,
             caption,
             header: std::iter::once("method".into()).chain(columns).collect(),
             rows: self.methods.iter().enumerate().map(|(row, of)| (of.method.clone(), cells(row, of))).collect(),
@@ -134,7 +151,9 @@ impl RankingReport {
             100.0 * self.new_tags
         );
         let columns = DEPTHS[first..].iter().map(|depth| format!("recall@{depth}"));
-        self.table("recall", caption, columns, |_, scores| scores.at[first..].iter().map(|at| at.recall.into()).collect())
+        self.table("recall", caption, columns, |_, scores| {
+            scores.at[first..].iter().map(|at| at.recall.into()).collect()
+        })
     }
 
     pub(super) fn detail(&self) -> Table {

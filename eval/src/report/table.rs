@@ -3,9 +3,11 @@
 use std::fmt;
 
 use super::Estimate;
+use crate::evaluation::Task;
 
 pub struct Table {
-    pub title: String,
+    pub task: Task,
+    pub subject: &'static str,
     /// What the figures mean, in a line.
     pub caption: String,
     pub header: Vec<String>,
@@ -51,7 +53,7 @@ impl fmt::Display for Table {
             lines.push(std::iter::once(name.clone()).chain(cells).collect());
         }
         let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-        writeln!(f, "{}\n{}", self.title, self.caption)?;
+        writeln!(f, "{}: {}\n{}", self.task.title(), self.subject, self.caption)?;
         for line in &lines {
             write!(f, "  {:<1$}", line[0], width(0))?;
             (1..line.len()).try_for_each(|column| write!(f, "  {:>1$}", line[column], width(column)))?;
