@@ -18,11 +18,12 @@ pub const JETSTREAM_COLLECTIONS: [&str; 5] = [POST, REPOST, FOLLOW, BLOCK, OPT_O
 
 #[derive(Deserialize)]
 pub(super) struct Commit<'a> {
-    operation: String,
-    collection: String,
-    rkey: String,
+    pub operation: String,
+    pub collection: String,
+    pub rkey: String,
+    /// Parsed apart, because a client can put anything here and the cursor must still move.
     #[serde(borrow)]
-    record: Option<&'a RawValue>,
+    pub record: Option<&'a RawValue>,
 }
 
 /// The fields of every collection that is read.

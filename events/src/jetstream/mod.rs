@@ -30,12 +30,17 @@ struct Message<'a> {
     #[serde(rename = "$type", alias = "kind")]
     kind: String,
     #[serde(borrow)]
-    payload: Option<&'a RawValue>,
+    payload: Option<Box<Message<'a>>>,
     did: Option<String>,
     time_us: Option<u64>,
     time: Option<Time>,
     seq: Option<u64>,
-    commit: Option<&'a RawValue>,
+    /// v1 nests a commit's fields here, and v2 has them in the next four.
+    commit: Option<Commit<'a>>,
+    operation: Option<String>,
+    collection: Option<String>,
+    rkey: Option<String>,
+    record: Option<&'a RawValue>,
     identity: Option<Identity>,
     account: Option<Status>,
     #[serde(alias = "name")]
@@ -63,23 +68,20 @@ pub fn parse_jetstream_frame(frame: &[u8], arrival: Time) -> Result<JetstreamFra
     Ok(JetstreamFrame { record: frame.record.validated(arrival), ..frame })
 }
 
-pub(crate) fn read(mut json: &str, arrival: Time) -> Result<JetstreamFrame, Rejection> {
-    let mut message: Message = parse(json)?;
-    if let Some(payload) = message.payload {
-        json = payload.get();
-        message = parse(json)?;
-    }
+pub(crate) fn read(json: &str, arrival: Time) -> Result<JetstreamFrame, Rejection> {
+    let mut frame: Message = parse(json)?;
+    let message = frame.payload.take().map_or(frame, |payload| *payload);
     let notice = message.error.as_deref().map(|name| match &message.message {
         Some(detail) => format!("{}: {}", quoted(name), quoted(detail)),
         None => quoted(name),
     });
     let cursor = message.time_us.or(message.seq);
-    let record = message.record(json, arrival).unwrap_or_else(Record::Rejected);
+    let record = message.into_record(arrival).unwrap_or_else(Record::Rejected);
     Ok(JetstreamFrame { record, cursor, notice })
 }
 
 impl Message<'_> {
-    fn record(self, json: &str, arrival: Time) -> Result<Record, Rejection> {
+    fn into_record(self, arrival: Time) -> Result<Record, Rejection> {
         let kind = self.kind.rsplit('#').next().unwrap_or_default();
         if !matches!(kind, "commit" | "identity" | "account") {
             return Ok(Record::skipped(kind));
@@ -90,9 +92,13 @@ impl Message<'_> {
         let seen = witnessed.or(self.time).ok_or_else(|| Rejection::missing("time"))?.min(arrival);
         let (user, time) = (self.did.ok_or_else(|| Rejection::missing("did"))?, Some(seen));
         Ok(Record::Event(match (kind, self.identity, self.account) {
-            // v1 nests the commit's fields, and v2 puts them beside the others.
             ("commit", ..) => {
-                return parse::<Commit>(self.commit.map_or(json, RawValue::get))?.read(user, seen);
+                let inline = || {
+                    let (operation, collection) = (self.operation?, self.collection?);
+                    Some(Commit { operation, collection, rkey: self.rkey?, record: self.record })
+                };
+                let commit = self.commit.or_else(inline);
+                return commit.ok_or_else(|| Rejection::missing("commit"))?.read(user, seen);
             }
             (_, Some(Identity { handle: Some(handle) }), _) if handle != "handle.invalid" => {
                 Event::Profile(Profile { user, time, handle: Some(handle), ..Profile::default() })

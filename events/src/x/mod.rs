@@ -5,7 +5,9 @@ pub(crate) mod compliance;
 pub(crate) mod v1;
 pub(crate) mod v2;
 
-use crate::{Event, Post, Profile, Record, Time, Visibility};
+use serde_json::value::RawValue;
+
+use crate::{Event, Post, Profile, Record, Rejection, Time, Visibility};
 
 /// The code for a file of a known format that holds something other than posts or follows.
 pub(crate) const NO_POSTS: &str = "no_posts";
@@ -14,6 +16,33 @@ pub(crate) const NO_POSTS: &str = "no_posts";
 const SNOWFLAKE_EPOCH: u64 = 1_288_834_974_657;
 /// The low bits of an id, which number the machine and the tweet.
 const SNOWFLAKE_SEQUENCE_BITS: u32 = 22;
+
+/// Twice what X ever sends. Each tweet can copy the page's longest one, so their number is bounded.
+const MAX_TWEETS_PER_PAGE: usize = 1000;
+
+/// The records of a page's tweets, of which a bad one costs only itself.
+fn read_page(
+    tweets: &[&RawValue],
+    read: impl Fn(&str) -> Result<Vec<Record>, Rejection>,
+) -> Result<Vec<Record>, Rejection> {
+    if tweets.len() > MAX_TWEETS_PER_PAGE {
+        let message =
+            format!("the page has more than {MAX_TWEETS_PER_PAGE} tweets; keep X's pages apart");
+        return Err(Rejection::new("record_too_large", message));
+    }
+    let mut records = Vec::new();
+    for tweet in tweets {
+        match read(tweet.get()) {
+            // What is too long is dropped at once, and the caller checks the clock.
+            Ok(own) => records.extend(
+                own.into_iter().map(|record| record.validated(Time::from_micros(i64::MAX))),
+            ),
+            Err(cause) if cause.code == NO_POSTS => return Err(cause),
+            Err(cause) => records.push(Record::Rejected(cause)),
+        }
+    }
+    Ok(records)
+}
 
 /// X escapes these three characters in a tweet's text, and no others.
 fn unescape(text: &str) -> String {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::{Author, as_version_of, retweeted_name, unescape};
+use super::{Author, as_version_of, read_page, retweeted_name, unescape};
 use crate::outside::{Count, Id, parse, post_record, time};
 use crate::{DeletePost, Event, Post, Record, Rejection};
 
@@ -83,13 +83,11 @@ struct Deletion<'a> {
 }
 
 pub(crate) fn read(json: &str) -> Result<Vec<Record>, Rejection> {
-    let mut tweet: Tweet = parse(json)?;
-    let Some(statuses) = tweet.statuses.take() else { return tweet.records() };
-    let records = |status: &RawValue| {
-        let records = parse(status.get()).and_then(Tweet::records);
-        records.unwrap_or_else(|cause| vec![Record::Rejected(cause)])
-    };
-    Ok(statuses.into_iter().flat_map(records).collect())
+    let tweet: Tweet = parse(json)?;
+    match &tweet.statuses {
+        Some(statuses) => read_page(statuses, |json| parse::<Tweet>(json)?.records()),
+        None => tweet.records(),
+    }
 }
 
 fn id(text: &Option<Id>, number: Option<&RawValue>) -> Result<String, Rejection> {

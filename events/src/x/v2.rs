@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::{Author, NO_POSTS, as_version_of, retweeted_name, unescape};
+use super::{Author, NO_POSTS, as_version_of, read_page, retweeted_name, unescape};
 use crate::outside::{Count, Id, parse, post_record, time};
 use crate::{Post, Record, Rejection};
 
@@ -84,15 +84,7 @@ pub(crate) fn read(json: &str) -> Result<Vec<Record>, Rejection> {
         None if page.id.is_some() => return page.records(&context),
         None => return Ok(vec![Record::skipped("page without tweets")]),
     };
-    let mut records = Vec::new();
-    for tweet in tweets {
-        match parse::<Tweet>(tweet.get()).and_then(|tweet| tweet.records(&context)) {
-            Ok(more) => records.extend(more),
-            Err(cause) if cause.code == NO_POSTS => return Err(cause),
-            Err(cause) => records.push(Record::Rejected(cause)),
-        }
-    }
-    Ok(records)
+    read_page(&tweets, |json| parse::<Tweet>(json)?.records(&context))
 }
 
 impl<'p> Context<'p> {

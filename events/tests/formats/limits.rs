@@ -18,6 +18,14 @@ fn an_oversized_record_is_passed_over() {
 }
 
 #[test]
+fn a_page_holds_at_most_1000_tweets() {
+    let tweet = r#"{"id":"1","author_id":"2","created_at":"2024-03-09T10:00:00Z","text":""}"#;
+    let page = |tweets| bytes(format!(r#"{{"data":[{}]}}"#, vec![tweet; tweets].join(",")));
+    assert_eq!(page(1000).posts().len(), 1000);
+    assert_eq!(page(1001).summary(), [(1, "record_too_large")]);
+}
+
+#[test]
 fn nesting_stops_at_64_levels() {
     let nested = |levels: usize| {
         BAN.replace(
@@ -41,7 +49,7 @@ fn deep_nesting_in_a_request_or_a_frame_does_not_overflow_the_stack() {
     assert_eq!(parse_mastodon_webhook(webhook.as_bytes(), NOW).unwrap_err().code, "bad_json");
     assert_eq!(
         parse_jetstream_frame(deep("payload").as_bytes(), NOW).unwrap_err().code,
-        "missing_field"
+        "bad_json"
     );
     assert_eq!(label(&parse_body(deep("tags").as_bytes(), NOW).unwrap()[0].1), "missing_field");
 }
