@@ -9,15 +9,12 @@ use std::io::{self, BufWriter, Read, Write};
 use std::time::Instant;
 use std::{env, fs};
 
-use tagweave_graph::{
-    Activity, Corpus, Demographics, Lda, Leiden, Network, Period, Settings, analyse,
-};
+use tagweave_graph::{Activity, Corpus, Demographics, Lda, Leiden, Network, Period, Settings, analyse};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 type Triple = (u32, u32, u32);
 
-const USAGE: &str =
-    "usage: measure SEED (leiden NODES ITERATIONS | lda TOPICS PASSES | analyse PERIODS)";
+const USAGE: &str = "usage: measure SEED (leiden NODES ITERATIONS | lda TOPICS PASSES | analyse PERIODS)";
 /// Stands for a missing age, location or community.
 const MISSING: u32 = u32::MAX;
 
@@ -67,9 +64,7 @@ fn everything(periods: usize, seed: u64) -> Outcome<Vec<u32>> {
         periods: (0..periods).map(period).collect::<Outcome<_>>()?,
     };
     let found = timed(|| analyse(&activity, &Settings { seed, ..Settings::default() }, &[]));
-    Ok((0..activity.users.len() as u32)
-        .map(|user| found.community(user).unwrap_or(MISSING))
-        .collect())
+    Ok((0..activity.users.len() as u32).map(|user| found.community(user).unwrap_or(MISSING)).collect())
 }
 
 fn array() -> io::Result<Vec<Triple>> {
@@ -85,12 +80,7 @@ fn array() -> io::Result<Vec<Triple>> {
 fn timed<T>(work: impl FnOnce() -> T) -> T {
     let (start, cpu, held) = (Instant::now(), cpu_seconds(), megabytes("VmRSS:"));
     let result = work();
-    println!(
-        "{} {} {}",
-        start.elapsed().as_secs_f64(),
-        cpu_seconds() - cpu,
-        megabytes("VmHWM:") - held
-    );
+    println!("{} {} {}", start.elapsed().as_secs_f64(), cpu_seconds() - cpu, megabytes("VmHWM:") - held);
     result
 }
 
@@ -99,8 +89,7 @@ fn cpu_seconds() -> f64 {
     // Yielding makes the kernel bring this thread's count up to date.
     std::thread::yield_now();
     let Ok(threads) = fs::read_dir("/proc/self/task") else { return f64::NAN };
-    let counts =
-        threads.flatten().flat_map(|thread| fs::read_to_string(thread.path().join("schedstat")));
+    let counts = threads.flatten().flat_map(|thread| fs::read_to_string(thread.path().join("schedstat")));
     counts.map(|line| first_number(&line)).sum::<f64>() / 1e9
 }
 

@@ -12,8 +12,7 @@ fn overlaps(left: &[u32], right: impl Iterator<Item = u32>) -> impl Iterator<Ite
     for pair in left.iter().copied().zip(right).filter(|pair| pair.0 != NONE && pair.1 != NONE) {
         *counts.entry(pair).or_default() += 1;
     }
-    let mut pairs: Vec<_> =
-        counts.into_iter().map(|(pair, count)| (Reverse(count), pair)).collect();
+    let mut pairs: Vec<_> = counts.into_iter().map(|(pair, count)| (Reverse(count), pair)).collect();
     pairs.sort_unstable();
     pairs.into_iter().map(|(_, pair)| pair)
 }

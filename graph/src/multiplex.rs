@@ -93,8 +93,7 @@ impl Multiplex {
     /// The layer's edges as `(from, to, weight)`, sorted. There are none past the last period.
     pub fn edges(&self, period: usize, layer: Layer) -> impl Iterator<Item = (u32, u32, f32)> {
         let graph = self.layer(period, layer).into_iter();
-        let edges =
-            graph.flat_map(|graph| (0..self.users as u32).flat_map(|user| graph.edges(user)));
+        let edges = graph.flat_map(|graph| (0..self.users as u32).flat_map(|user| graph.edges(user)));
         edges.map(|edge| (edge.source(), edge.target(), *edge.weight()))
     }
 }

@@ -43,14 +43,7 @@ pub struct Mix {
 impl Default for Mix {
     /// Shared tags lead because tags are what a community is asked for.
     fn default() -> Self {
-        Self {
-            follows: 0.5,
-            shared_followers: 0.15,
-            demographics: 0.05,
-            reposts: 0.5,
-            shared_tags: 1.0,
-            topics: 0.25,
-        }
+        Self { follows: 0.5, shared_followers: 0.15, demographics: 0.05, reposts: 0.5, shared_tags: 1.0, topics: 0.25 }
     }
 }
 
@@ -81,7 +74,7 @@ impl Limits {
             hints: share(100_000, 2, 5),
             postings: share(6_000_000, 64, 16_384),
             comparisons: share(500_000, 16, 256),
-            remembered: share(1_000_000, 20, 512),
+            remembered: share(1_000_000, 16, 512),
         }
     }
 }

@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use crate::identity::{carry_ids, rename_after};
 use crate::leiden::{Leiden, Network};
 use crate::rows::{Entry, Rows, Tally, keep_heaviest, keep_ranked, scaled};
 use crate::settings::Limits;
-use crate::structure::NONE;
+use crate::structure::{NONE, label_of};
 use crate::topics::Topics;
 use crate::weaver::Weaver;
 use crate::{Activity, Community, Settings, Structure};
@@ -30,31 +32,31 @@ const TOPIC_SIMILARITY: f32 = 0.05;
 /// It affects the ids alone.
 pub fn analyse(activity: &Activity, settings: &Settings, previous: &[Option<u32>]) -> Structure {
     let (users, memory) = (activity.users.len(), settings.memory.clamp(0.0, 1.0));
-    let remembered = Limits::for_users(users).remembered;
+    let Limits { remembered, hints, .. } = Limits::for_users(users);
     let topics = Topics::fit(activity, settings);
     let mut weaver = Weaver::new(activity, settings, &topics);
-    let (mut ties, mut similar, mut interests) =
-        (Rows::default(), Rows::default(), topics.zeros(users));
+    let (mut ties, mut similar, mut interests) = (Rows::default(), Rows::default(), topics.zeros(users));
     let (mut history, mut span) = (Vec::new(), 0.0);
     for period in 0..activity.periods.len() {
         span = span * memory + 1.0;
         let slice = weaver.period(period, |likeness| {
             interests.advance(memory, &likeness.vectors);
-            similar = remember(&similar, users, memory, 2 * NEIGHBOURS, |user| {
+            similar = remember(&similar, users, memory, NEIGHBOURS + hints, |user| {
                 scaled(likeness.by_tags.row(user), 1.0 - TOPIC_SIMILARITY)
                     .chain(scaled(likeness.by_topics.row(user), TOPIC_SIMILARITY))
             });
         });
         ties = remember(&ties, users, memory, remembered, |user| slice.edges_of(user as u32));
-        let edges = (0..users as u32)
-            .flat_map(|from| slice.edges_of(from).map(move |(to, w)| (from, to, w)));
+        let edges = (0..users as u32).flat_map(|from| slice.edges_of(from).map(move |(to, w)| (from, to, w)));
         let network = Network::from_edges(users, edges);
         drop(slice);
-        history.push(partition(&network, settings, ITERATIONS.0));
+        history.push(partition(&network, history.last(), settings, ITERATIONS.0));
     }
     drop(weaver);
     ties = favour_lasting(&ties, &history, memory, span);
-    let labels = partition(&Network::from_edges(users, ties.triples()), settings, ITERATIONS.1);
+    let network = Network::from_edges(users, ties.triples());
+    drop(ties);
+    let labels = partition(&network, history.last(), settings, ITERATIONS.1);
 
     let (groups, labels) = largest_first(&labels);
     let ids = carry_ids(&labels, groups.len(), previous);
@@ -93,9 +95,7 @@ fn remember<I: Iterator<Item = Entry>>(
         users,
         || Tally::new(users),
         |tally, user, row| {
-            scaled(past.row(user), memory)
-                .chain(new(user))
-                .for_each(|(other, w)| tally.add(other, w));
+            scaled(past.row(user), memory).chain(new(user)).for_each(|(other, w)| tally.add(other, w));
             row.extend(tally.drain());
             keep_heaviest(row, most);
         },
@@ -107,21 +107,26 @@ fn favour_lasting(ties: &Rows, history: &[Vec<u32>], memory: f32, span: f32) -> 
     Rows::build(ties.len(), |user, row| {
         row.extend(ties.row(user).iter().map(|&(other, weight)| {
             let together = history.iter().fold(0.0, |sum, labels| {
-                sum * memory
-                    + f32::from(labels[user] != NONE && labels[user] == labels[other as usize])
+                sum * memory + f32::from(labels[user] != NONE && labels[user] == labels[other as usize])
             });
             (other, weight * (APART + (1.0 - APART) * together / span))
         }));
     })
 }
 
-/// Each user's group, or `NONE` for a user without edges.
-fn partition(network: &Network, settings: &Settings, iterations: usize) -> Vec<u32> {
+/// Each user's group, or `NONE` for a user without edges. Starting from the `earlier` groups is
+/// faster, and leaves a group as it was unless the new edges say otherwise.
+fn partition(network: &Network, earlier: Option<&Vec<u32>>, settings: &Settings, iterations: usize) -> Vec<u32> {
     let tied = (0..network.node_count()).filter(|&user| network.is_tied(user)).count();
     let growth = (tied as f32 / RESOLUTION_GROWTH.0).max(1.0).powf(RESOLUTION_GROWTH.1);
-    let leiden =
-        Leiden { resolution: settings.resolution * growth, iterations, seed: settings.seed };
-    let labels = leiden.partition(network).into_iter().enumerate();
+    let leiden = Leiden { resolution: settings.resolution * growth, iterations, seed: settings.seed };
+    // A group starts under its first member's id, so that those in none can start under their own.
+    let mut founders = FxHashMap::default();
+    let start = (0..network.node_count() as u32).map(|user| {
+        let label = earlier.and_then(|labels| label_of(labels, user));
+        label.map_or(user, |label| *founders.entry(label).or_insert(user))
+    });
+    let labels = leiden.resume(network, start.collect()).into_iter().enumerate();
     labels.map(|(user, label)| if network.is_tied(user) { label } else { NONE }).collect()
 }
 

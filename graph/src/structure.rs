@@ -68,6 +68,6 @@ impl Structure {
     }
 }
 
-fn label_of(labels: &[u32], user: u32) -> Option<u32> {
+pub(crate) fn label_of(labels: &[u32], user: u32) -> Option<u32> {
     labels.get(user as usize).copied().filter(|&label| label != NONE)
 }

@@ -107,8 +107,7 @@ impl TopicVectors {
 
     /// Fades these vectors by `memory` and adds the next period's.
     pub fn advance(&mut self, memory: f32, next: &Self) {
-        for (kept, new) in self.values.as_flattened_mut().iter_mut().zip(next.values.as_flattened())
-        {
+        for (kept, new) in self.values.as_flattened_mut().iter_mut().zip(next.values.as_flattened()) {
             *kept = *kept * memory + new;
         }
     }
@@ -168,9 +167,6 @@ fn thinned(written: &[(u32, u32, u32)], seed: u64) -> impl Iterator<Item = Entry
 }
 
 /// The entries whose term is in the vocabulary, under the model's ids.
-fn known(
-    index: &FxHashMap<u32, u32>,
-    entries: impl Iterator<Item = Entry>,
-) -> impl Iterator<Item = Entry> {
+fn known(index: &FxHashMap<u32, u32>, entries: impl Iterator<Item = Entry>) -> impl Iterator<Item = Entry> {
     entries.filter_map(|(term, count)| Some((*index.get(&term)?, count)))
 }

@@ -51,35 +51,21 @@ impl<'a> Weaver<'a> {
         let following = unchanged.unwrap_or_else(|| Arc::new(self.following_layer(index)));
         self.following = Some(Arc::clone(&following));
         let seed = hash(self.settings.seed, index as u64);
-        Slice {
-            following,
-            retweet: self.retweet_layer(&self.activity.periods[index], seed, observe),
-        }
+        Slice { following, retweet: self.retweet_layer(&self.activity.periods[index], seed, observe) }
     }
 
     fn following_layer(&self, period: usize) -> LayerGraph {
         let (users, limits) = (self.activity.users.len(), self.limits);
         let Settings { mix, seed, .. } = self.settings;
-        let follows =
-            self.links(&self.activity.follows, |since| f32::from(usize::from(since) <= period));
-        let alike =
-            by_overlap(&follows.transposed(users), users, limits.hints, limits.postings, *seed);
+        let follows = self.links(&self.activity.follows, |since| f32::from(usize::from(since) <= period));
+        let alike = by_overlap(&follows.transposed(users), users, limits.hints, limits.postings, *seed);
         weave(
             users,
-            [
-                (&follows, mix.follows),
-                (&alike, mix.shared_followers),
-                (&self.by_demographics, mix.demographics),
-            ],
+            [(&follows, mix.follows), (&alike, mix.shared_followers), (&self.by_demographics, mix.demographics)],
         )
     }
 
-    fn retweet_layer(
-        &self,
-        period: &Period,
-        seed: u64,
-        observe: impl FnOnce(&Likeness),
-    ) -> LayerGraph {
+    fn retweet_layer(&self, period: &Period, seed: u64, observe: impl FnOnce(&Likeness)) -> LayerGraph {
         let (users, limits, mix) = (self.activity.users.len(), self.limits, &self.settings.mix);
         let (used, tags) = tags_used(period, users);
         let by_tags = by_overlap(&used, tags, limits.nearest, limits.postings, seed);
@@ -99,11 +85,7 @@ impl<'a> Weaver<'a> {
     }
 
     /// Each user's heaviest links to other users, with ties settled at random.
-    fn links<T: Copy + Sync>(
-        &self,
-        links: &[(u32, u32, T)],
-        weight: impl Fn(T) -> f32 + Sync,
-    ) -> Rows {
+    fn links<T: Copy + Sync>(&self, links: &[(u32, u32, T)], weight: impl Fn(T) -> f32 + Sync) -> Rows {
         let users = self.activity.users.len();
         let links = ByUser::new(links, users);
         Rows::build(users, |user, row| {
@@ -111,9 +93,7 @@ impl<'a> Weaver<'a> {
             // Ties go to the lower id, so ids are masked by a number of the user's own meanwhile.
             let mask = hash(self.settings.seed, user as u64) as u32;
             let masked = |id: u32| (id ^ mask).reverse_bits();
-            row.extend(
-                links.of(user).iter().filter(valid).map(|link| (masked(link.1), weight(link.2))),
-            );
+            row.extend(links.of(user).iter().filter(valid).map(|link| (masked(link.1), weight(link.2))));
             row.retain(|link| link.1 > 0.0);
             keep_heaviest(row, self.limits.links);
             row.iter_mut().for_each(|link| link.0 = link.0.reverse_bits() ^ mask);
@@ -124,8 +104,7 @@ impl<'a> Weaver<'a> {
 /// Each user's tags under dense ids, and the number of tags. A tag counts once however often it
 /// is used: what makes users alike is which tags they take up.
 fn tags_used(period: &Period, users: usize) -> (Rows, usize) {
-    let (uses, mut ids, mut rows) =
-        (ByUser::new(&period.tags, users), FxHashMap::default(), Rows::default());
+    let (uses, mut ids, mut rows) = (ByUser::new(&period.tags, users), FxHashMap::default(), Rows::default());
     for user in 0..users {
         rows.push(uses.of(user).iter().filter(|used| used.2 > 0).map(|used| {
             let next = ids.len() as u32;

@@ -22,13 +22,11 @@ impl Lda {
         let zeros = |rows: usize| vec![[0.0; LANES]; rows * blocks];
         let counts = vec![[BETA; LANES]; corpus.terms * blocks];
         let mut model = Self { topics, blocks, counts, normaliser: zeros(1) };
-        let (mut shares, mut tokens) =
-            (Vec::with_capacity(documents.size() * blocks), zeros(documents.len()));
+        let (mut shares, mut tokens) = (Vec::with_capacity(documents.size() * blocks), zeros(documents.len()));
         let (mut start, mut odds) = (zeros(1), zeros(1));
         for (index, tokens) in tokens.chunks_mut(blocks).enumerate() {
             start.as_flattened_mut()[..topics].fill((1.0 - LEANING) / topics as f32);
-            start.as_flattened_mut()[(hash(seed, index as u64) % topics as u64) as usize] +=
-                LEANING;
+            start.as_flattened_mut()[(hash(seed, index as u64) % topics as u64) as usize] += LEANING;
             for &(term, count) in documents.row(index) {
                 shares.extend_from_slice(&start);
                 add_scaled(tokens, &start, count);
@@ -80,8 +78,7 @@ fn revise(
     normaliser: &[Lanes],
     odds: &mut [Lanes],
 ) {
-    let (tokens, normaliser, odds) =
-        (&mut tokens[..blocks], &normaliser[..blocks], &mut odds[..blocks]);
+    let (tokens, normaliser, odds) = (&mut tokens[..blocks], &normaliser[..blocks], &mut odds[..blocks]);
     // `f32::max` also handles NaN, which takes several instructions in place of one.
     let at_least = |floor: f32, value: f32| if value > floor { value } else { floor };
     for (&(term, count), shares) in document.iter().zip(shares.chunks_exact_mut(blocks)) {

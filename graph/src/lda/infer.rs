@@ -28,13 +28,7 @@ impl Lda {
     }
 
     #[inline(always)]
-    fn infer_blocks(
-        &self,
-        blocks: usize,
-        document: &[Entry],
-        tokens: &mut [Lanes],
-        space: &mut Workspace,
-    ) {
+    fn infer_blocks(&self, blocks: usize, document: &[Entry], tokens: &mut [Lanes], space: &mut Workspace) {
         space.rows.clear();
         for &(term, _) in document {
             space.rows.extend_from_slice(&self.term(term)[..blocks]);
@@ -52,9 +46,7 @@ impl Lda {
             }
             for b in 0..blocks {
                 let mut sum = [[0.0; LANES]];
-                rows()
-                    .zip(&space.ratios)
-                    .for_each(|(row, &r)| add_scaled(&mut sum, &row[b..=b], r));
+                rows().zip(&space.ratios).for_each(|(row, &r)| add_scaled(&mut sum, &row[b..=b], r));
                 tokens[b] = from_fn(|l| sum[0][l] * weights[b][l]);
             }
         }

@@ -43,8 +43,7 @@ pub(super) fn add_scaled(sums: &mut [Lanes], row: &[Lanes], factor: f32) {
 /// Adds in a fixed order, so that the result is the same with any width of register.
 #[inline(always)]
 fn total(blocks: impl Iterator<Item = Lanes>) -> f32 {
-    let sums =
-        blocks.reduce(|sums, block| from_fn(|lane| sums[lane] + block[lane])).unwrap_or_default();
+    let sums = blocks.reduce(|sums, block| from_fn(|lane| sums[lane] + block[lane])).unwrap_or_default();
     let half: [f32; LANES / 2] = from_fn(|lane| sums[lane] + sums[lane + LANES / 2]);
     (half[0] + half[2]) + (half[1] + half[3])
 }

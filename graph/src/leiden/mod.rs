@@ -28,9 +28,12 @@ pub struct Leiden {
 impl Leiden {
     /// Each node's group, numbered from zero. Every group is connected.
     pub fn partition(&self, network: &Network) -> Vec<u32> {
-        let alone = (0..network.node_count() as u32).collect();
-        (0..self.iterations as u64)
-            .fold(alone, |groups, n| self.improve(network, groups, hash(self.seed, n)))
+        self.resume(network, (0..network.node_count() as u32).collect())
+    }
+
+    /// As [`Self::partition`], starting from these groups, whose labels are below the node count.
+    pub(crate) fn resume(&self, network: &Network, start: Vec<u32>) -> Vec<u32> {
+        (0..self.iterations as u64).fold(start, |groups, n| self.improve(network, groups, hash(self.seed, n)))
     }
 
     fn improve(&self, network: &Network, mut groups: Vec<u32>, seed: u64) -> Vec<u32> {
@@ -40,8 +43,7 @@ impl Leiden {
         let mut holders: Vec<u32> = (0..groups.len() as u32).collect();
         let mut network = Cow::Borrowed(network);
         loop {
-            let level =
-                Level { network: &network, expectation, order: visiting_order(groups.len(), seed) };
+            let level = Level { network: &network, expectation, order: visiting_order(groups.len(), seed) };
             level.settle(&mut groups);
             let mut parts = level.refine(&groups);
             let count = renumber(&mut parts);

@@ -9,6 +9,12 @@ use crate::rows::Tally;
 /// rounding could send a node back and forth for ever.
 const MARGIN: f32 = 1e-4;
 
+/// The most visits to a node at one level, on average. On a large graph, late visits only grow
+/// groups one node at a time, which the next level does in bulk.
+const VISITS: usize = 3;
+/// The visits allowed at any size. They take a few milliseconds and let a small graph settle fully.
+const FREE_VISITS: usize = 50_000;
+
 /// One level's graph, with what both passes need.
 pub(super) struct Level<'a> {
     pub network: &'a Network,
@@ -19,7 +25,8 @@ pub(super) struct Level<'a> {
 }
 
 impl Level<'_> {
-    /// Moves nodes to the group that most raises modularity, until none gains by it.
+    /// Moves nodes to the group that most raises modularity, until none gains by it or
+    /// the visits run out.
     /// A node is looked at again only after a neighbour has moved.
     pub fn settle(&self, groups: &mut [u32]) {
         let Network { edges, strengths } = self.network;
@@ -29,10 +36,10 @@ impl Level<'_> {
             sizes[group as usize] += 1;
         }
         let mut vacant: Vec<u32> = (0..).zip(&sizes).filter(|g| *g.1 == 0).map(|g| g.0).collect();
-        let (mut queue, mut queued) =
-            (VecDeque::from(self.order.clone()), vec![true; groups.len()]);
+        let (mut queue, mut queued) = (VecDeque::from(self.order.clone()), vec![true; groups.len()]);
         let (mut tally, mut woken) = (Tally::new(groups.len()), Vec::new());
-        while let Some(node) = queue.pop_front() {
+        for _ in 0..FREE_VISITS.max(VISITS * groups.len()) {
+            let Some(node) = queue.pop_front() else { break };
             let node = node as usize;
             queued[node] = false;
             let (own, strength, row) = (groups[node], strengths[node], edges.row(node));
@@ -55,8 +62,7 @@ impl Level<'_> {
             if sizes[own as usize] == 0 {
                 vacant.push(own);
             }
-            let stirred =
-                gather(&mut woken, row, |other| !queued[other] & (groups[other] != target));
+            let stirred = gather(&mut woken, row, |other| !queued[other] & (groups[other] != target));
             for &(other, _) in stirred {
                 if !std::mem::replace(&mut queued[other as usize], true) {
                     queue.push_back(other);
@@ -77,9 +83,7 @@ impl Level<'_> {
             if joined[at] {
                 continue;
             }
-            for &(other, weight) in
-                gather(&mut inside, edges.row(at), |other| groups[other] == groups[at])
-            {
+            for &(other, weight) in gather(&mut inside, edges.row(at), |other| groups[other] == groups[at]) {
                 tally.add(parts[other as usize], weight);
             }
             let cost = |part: u32| strengths[at] * self.expectation * totals[part as usize];
@@ -106,11 +110,7 @@ fn best_of(tally: &mut Tally, mut best: (u32, f32), cost: impl Fn(u32) -> f32) -
 
 /// The edges whose far end passes the test, found without a branch since the test is a coin toss.
 #[inline(always)]
-fn gather<'a>(
-    space: &'a mut Vec<(u32, f32)>,
-    row: &[(u32, f32)],
-    keep: impl Fn(usize) -> bool,
-) -> &'a [(u32, f32)] {
+fn gather<'a>(space: &'a mut Vec<(u32, f32)>, row: &[(u32, f32)], keep: impl Fn(usize) -> bool) -> &'a [(u32, f32)] {
     if space.len() < row.len() {
         space.resize(row.len(), (0, 0.0));
     }

@@ -18,10 +18,8 @@ impl Network {
     /// that are not positive are left out.
     pub fn from_edges(nodes: usize, edges: impl Iterator<Item = (u32, u32, f32)> + Clone) -> Self {
         let valid = edges.filter(|&(a, b, w)| a != b && (a.max(b) as usize) < nodes && w > 0.0);
-        let edges =
-            Rows::group(nodes, || valid.clone().flat_map(|(a, b, w)| [(a, (b, w)), (b, (a, w))]));
-        let strengths =
-            (0..nodes).map(|node| edges.row(node).iter().map(|edge| edge.1).sum()).collect();
+        let edges = Rows::group(nodes, || valid.clone().flat_map(|(a, b, w)| [(a, (b, w)), (b, (a, w))]));
+        let strengths = (0..nodes).map(|node| edges.row(node).iter().map(|edge| edge.1).sum()).collect();
         Self { edges, strengths }
     }
 
@@ -37,9 +35,7 @@ impl Network {
 
     /// The graph whose nodes are the `count` groups of this one.
     pub(super) fn contracted(&self, groups: &[u32], count: usize) -> Self {
-        let members = Rows::group(count, || {
-            groups.iter().copied().zip((0..).zip(self.strengths.iter().copied()))
-        });
+        let members = Rows::group(count, || groups.iter().copied().zip((0..).zip(self.strengths.iter().copied())));
         let edges = Rows::build_with(
             count,
             || Tally::new(count),
@@ -52,8 +48,7 @@ impl Network {
                 row.extend(tally.drain().filter(|edge| edge.0 as usize != group));
             },
         );
-        let strengths =
-            (0..count).map(|group| members.row(group).iter().map(|node| node.1).sum()).collect();
+        let strengths = (0..count).map(|group| members.row(group).iter().map(|node| node.1).sum()).collect();
         Self { edges, strengths }
     }
 

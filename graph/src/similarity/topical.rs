@@ -21,14 +21,8 @@ const ROUNDS: u64 = 6;
 const USERS_PER_PRODUCT: usize = 1024;
 
 /// For each user with topics, the `most` nearest of `comparisons` users in their cell.
-pub(crate) fn by_topics(
-    vectors: &TopicVectors,
-    most: usize,
-    comparisons: usize,
-    seed: u64,
-) -> Rows {
-    let has_topics =
-        |&user: &u32| vectors.of(user as usize).as_flattened().iter().any(|&x| x > 0.0);
+pub(crate) fn by_topics(vectors: &TopicVectors, most: usize, comparisons: usize, seed: u64) -> Rows {
+    let has_topics = |&user: &u32| vectors.of(user as usize).as_flattened().iter().any(|&x| x > 0.0);
     let writers = shuffled((0..vectors.users() as u32).filter(has_topics), seed);
     let found: Vec<_> = (cells(vectors, &writers).into_par_iter())
         .map(|members| (nearest(vectors, &members, most, comparisons, seed), members))
@@ -76,32 +70,17 @@ fn cells(vectors: &TopicVectors, writers: &[u32]) -> Vec<Vec<u32>> {
     let offsets = centres.map_axis(Axis(1), |centre| centre.dot(&centre) / 2.0);
     let assign = |users: &[u32]| -> Option<Vec<usize>> {
         let scores = matrix(&directions(vectors, users), users.len())?.dot(&centres.t()) - &offsets;
-        let best =
-            |best: (usize, f32), (cell, score)| if score > best.1 { (cell, score) } else { best };
-        Some(
-            scores
-                .outer_iter()
-                .map(|row| row.iter().copied().enumerate().fold((0, f32::MIN), best).0)
-                .collect(),
-        )
+        let best = |best: (usize, f32), (cell, score)| if score > best.1 { (cell, score) } else { best };
+        Some(scores.outer_iter().map(|row| row.iter().copied().enumerate().fold((0, f32::MIN), best).0).collect())
     };
     let assigned: Vec<_> = writers.par_chunks(USERS_PER_PRODUCT).filter_map(assign).collect();
     let mut cells = vec![Vec::new(); centres.nrows()];
-    writers
-        .iter()
-        .zip(assigned.into_iter().flatten())
-        .for_each(|(&user, cell)| cells[cell].push(user));
+    writers.iter().zip(assigned.into_iter().flatten()).for_each(|(&user, cell)| cells[cell].push(user));
     cells
 }
 
 /// One row for each member of a cell.
-fn nearest(
-    vectors: &TopicVectors,
-    members: &[u32],
-    most: usize,
-    comparisons: usize,
-    seed: u64,
-) -> Rows {
+fn nearest(vectors: &TopicVectors, members: &[u32], most: usize, comparisons: usize, seed: u64) -> Rows {
     let (directions, blocks) = (directions(vectors, members), vectors.blocks());
     let direction = |at: usize| &directions[at * blocks..][..blocks];
     // Everyone looks the same random distances ahead. Memory is then read in order, and the edges

@@ -40,11 +40,7 @@ fn drifting_groups_are_truer_and_steadier_than_each_period_alone() {
     let score = |window: usize| {
         let ending_with = |last: usize| {
             let periods = activity.periods[last + 1 - window..=last].to_vec();
-            communities_of(&Activity {
-                users: activity.users.clone(),
-                follows: Vec::new(),
-                periods,
-            })
+            communities_of(&Activity { users: activity.users.clone(), follows: Vec::new(), periods })
         };
         let found = [4, 5, 6].map(ending_with);
         let accuracy = found.iter().zip(&truth[4..]).map(|(f, t)| nmi(f, t)).sum::<f64>() / 3.0;
@@ -63,9 +59,9 @@ fn history_follows_users_who_move() {
     let steady = |group| (0..240).find(|&user| truth.iter().all(|then| then[user] == group));
     let id_of = |group| found.community(steady(group).unwrap() as u32);
     let moved: Vec<usize> = (0..240).filter(|&user| truth[0][user] != truth[2][user]).collect();
-    let traced = moved.iter().filter(|&&user| {
-        found.history(user as u32) == truth.iter().map(|then| id_of(then[user])).collect::<Vec<_>>()
-    });
+    let traced = moved
+        .iter()
+        .filter(|&&user| found.history(user as u32) == truth.iter().map(|then| id_of(then[user])).collect::<Vec<_>>());
     assert!(moved.len() > 20 && traced.count() * 10 >= moved.len() * 9);
 }
 

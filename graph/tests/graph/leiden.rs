@@ -7,8 +7,7 @@ use crate::properties::seeded;
 type Edge = (u32, u32, f32);
 
 fn partition(nodes: usize, edges: &[Edge], resolution: f32, iterations: usize) -> Vec<u32> {
-    Leiden { resolution, iterations, seed: 0 }
-        .partition(&Network::from_edges(nodes, edges.iter().copied()))
+    Leiden { resolution, iterations, seed: 0 }.partition(&Network::from_edges(nodes, edges.iter().copied()))
 }
 
 fn modularity(edges: &[Edge], groups: &[u32]) -> f32 {

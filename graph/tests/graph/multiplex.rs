@@ -17,10 +17,7 @@ fn each_tie_is_in_its_layer_from_its_period() {
     assert_eq!(edges(0, Layer::Following), [(0, 1, mix.follows)]);
     assert_eq!(edges(0, Layer::Retweet), []);
     let (half, shared) = (mix.follows / 2.0, mix.shared_followers);
-    assert_eq!(
-        edges(1, Layer::Following),
-        [(0, 1, half), (0, 2, half), (1, 2, shared), (2, 1, shared)]
-    );
+    assert_eq!(edges(1, Layer::Following), [(0, 1, half), (0, 2, half), (1, 2, shared), (2, 1, shared)]);
     assert_eq!(edges(1, Layer::Retweet), [(2, 1, mix.reposts)]);
     assert_eq!(edges(2, Layer::Following), []);
 }
@@ -29,9 +26,7 @@ fn each_tie_is_in_its_layer_from_its_period() {
 fn graphml_is_well_formed_whatever_the_names() {
     let names = ["<b>&amp;]]>", "a\r\n\"b'", "bell\u{7}\u{ffff}", "שלום"];
     let mut bytes = Vec::new();
-    small()
-        .write_graphml(&mut bytes, |user| names[user as usize], |user| (user < 3).then_some(9))
-        .unwrap();
+    small().write_graphml(&mut bytes, |user| names[user as usize], |user| (user < 3).then_some(9)).unwrap();
     let text = String::from_utf8(bytes).unwrap();
     let document = roxmltree::Document::parse(&text).unwrap();
     let values = |key| {

@@ -22,8 +22,7 @@ pub struct Plan {
     pub draws: [usize; 4],
 }
 
-pub const CLEAR: Plan =
-    Plan { users: 240, groups: 6, periods: 3, drift: 0.0, noise: 0.1, draws: [6, 3, 8, 30] };
+pub const CLEAR: Plan = Plan { users: 240, groups: 6, periods: 3, drift: 0.0, noise: 0.1, draws: [6, 3, 8, 30] };
 
 impl Plan {
     /// The activity, and each period's true groups.
@@ -31,8 +30,7 @@ impl Plan {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let mut groups: Vec<u32> = (0..self.users).map(|user| user % self.groups).collect();
         let users = vec![Demographics::default(); groups.len()];
-        let follows =
-            self.links(&groups, self.draws[0], rng).iter().map(|f| (f.0, f.1, 0)).collect();
+        let follows = self.links(&groups, self.draws[0], rng).iter().map(|f| (f.0, f.1, 0)).collect();
         let (mut periods, mut truth) = (Vec::new(), Vec::new());
         for _ in 0..self.periods {
             for group in &mut groups {
@@ -42,8 +40,7 @@ impl Plan {
             }
             let reposts = self.links(&groups, self.draws[1], rng);
             let item = |group, rng: &mut ChaCha8Rng| group * ITEMS + rng.random_range(0..ITEMS);
-            let [tags, terms] =
-                [2, 3].map(|kind| self.choices(&groups, self.draws[kind], rng, item));
+            let [tags, terms] = [2, 3].map(|kind| self.choices(&groups, self.draws[kind], rng, item));
             periods.push(Period { reposts, tags, terms });
             truth.push(groups.clone());
         }
@@ -70,8 +67,7 @@ impl Plan {
     ) -> Vec<(u32, u32, u32)> {
         let made = (0..self.users).flat_map(|user| vec![user; draws]).map(|user| {
             let stray = rng.random_bool(self.noise);
-            let group =
-                if stray { rng.random_range(0..self.groups) } else { groups[user as usize] };
+            let group = if stray { rng.random_range(0..self.groups) } else { groups[user as usize] };
             (user, choose(group, rng))
         });
         counts(made).into_iter().map(|((user, item), count)| (user, item, count)).collect()
@@ -99,10 +95,7 @@ pub fn nmi<A: Ord, B: Ord>(left: &[A], right: &[B]) -> f64 {
 }
 
 /// Whether the users with each label can all reach each other without leaving it.
-pub fn is_connected<T: Ord + Copy>(
-    labels: &[Option<T>],
-    edges: impl Iterator<Item = (u32, u32, f32)>,
-) -> bool {
+pub fn is_connected<T: Ord + Copy>(labels: &[Option<T>], edges: impl Iterator<Item = (u32, u32, f32)>) -> bool {
     let mut pieces = petgraph::unionfind::UnionFind::new(labels.len());
     for (from, to, _) in edges.filter(|edge| labels[edge.0 as usize] == labels[edge.1 as usize]) {
         pieces.union(from, to);

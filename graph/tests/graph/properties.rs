@@ -9,12 +9,7 @@ use crate::planted::{counts, is_connected, memberships};
 const USERS: u32 = 30;
 
 pub fn seeded() -> ProptestConfig {
-    ProptestConfig {
-        cases: 128,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
+    ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
 }
 
 fn triples<T: Strategy>(value: T) -> impl Strategy<Value = Vec<(u32, u32, T::Value)>> {
@@ -25,14 +20,9 @@ fn triples<T: Strategy>(value: T) -> impl Strategy<Value = Vec<(u32, u32, T::Val
 /// Sparse activity that also names unknown users, and has loops and zero or huge counts.
 fn activity() -> impl Strategy<Value = Activity> {
     let user = (option::weighted(0.1, any::<u8>()), option::weighted(0.1, 0..3u32));
-    let users =
-        vec(user.prop_map(|(age, location)| Demographics { age, location }), 0..USERS as usize);
+    let users = vec(user.prop_map(|(age, location)| Demographics { age, location }), 0..USERS as usize);
     let counted = || triples(prop_oneof![9 => 0..4u32, 1 => Just(u32::MAX)]);
-    let period = (counted(), counted(), counted()).prop_map(|(reposts, tags, terms)| Period {
-        reposts,
-        tags,
-        terms,
-    });
+    let period = (counted(), counted(), counted()).prop_map(|(reposts, tags, terms)| Period { reposts, tags, terms });
     (users, triples(0..5u8), vec(period, 0..4)).prop_map(|(users, follows, periods)| Activity {
         users,
         follows,
@@ -51,15 +41,13 @@ fn settings() -> impl Strategy<Value = Settings> {
 }
 
 fn is_ranked(shares: &[(u32, f32)]) -> bool {
-    shares.is_sorted_by(|a, b| a.1 >= b.1)
-        && shares.iter().all(|share| share.1 > 0.0 && share.1 < 1.001)
+    shares.is_sorted_by(|a, b| a.1 >= b.1) && shares.iter().all(|share| share.1 > 0.0 && share.1 < 1.001)
 }
 
 #[test]
 fn nothing_in_gives_nothing_out() {
     for periods in [0, 5] {
-        let activity =
-            Activity { periods: vec![Period::default(); periods], ..Activity::default() };
+        let activity = Activity { periods: vec![Period::default(); periods], ..Activity::default() };
         let found = analyse(&activity, &Settings::default(), &[Some(3)]);
         assert!(found.communities().is_empty() && found.neighbours(0).is_empty());
         assert_eq!((found.topic_count(), found.community(0)), (0, None));

@@ -10,20 +10,16 @@ fn planted_topics_are_recovered() {
     // Eight topics fill one block of lanes, and 43 need more than any unrolled width.
     for topics in [8, 43] {
         let (mut activity, truth) = CLEAR.grow(1);
-        activity
-            .periods
-            .iter_mut()
-            .flat_map(|period| &mut period.terms)
-            .for_each(|t| t.1 *= SPREAD);
+        activity.periods.iter_mut().flat_map(|period| &mut period.terms).for_each(|t| t.1 *= SPREAD);
         let found = analyse(&activity, &Settings { topics, ..Settings::default() }, &[]);
         assert_eq!(found.topic_count(), topics);
         // How many of the topic's ten likeliest terms are the group's. Surplus topics fit noise.
         let purity = |topic: u32, group: u32| {
             found.topic_terms(topic)[..10].iter().filter(|t| t.0 / SPREAD / ITEMS == group).count()
         };
-        for (user, &group) in (0..).zip(&truth[0]) {
-            assert!(purity(found.user_topics(user)[0].0, group) >= 9, "user {user}");
-        }
+        let right =
+            (0..).zip(&truth[0]).filter(|&(user, &group)| purity(found.user_topics(user)[0].0, group) == 10).count();
+        assert!(right >= 230, "{right} of 240 users lead with their group's topic");
         for community in found.communities() {
             assert_eq!(purity(community.topics[0].0, truth[0][community.members[0] as usize]), 10);
         }
@@ -41,8 +37,5 @@ fn a_user_with_two_interests_has_both_in_proportion() {
     let &[(first, share), (second, rest)] = found.user_topics(239) else { panic!("two topics") };
     assert_eq!((first, second), (found.user_topics(0)[0].0, found.user_topics(1)[0].0));
     assert!((share - 0.75).abs() < 0.02 && (rest - 0.25).abs() < 0.02, "{share} and {rest}");
-    assert_eq!(
-        counts(found.topic_terms(first).iter().map(|term| term.0 / ITEMS)),
-        [(0, 30)].into()
-    );
+    assert_eq!(counts(found.topic_terms(first).iter().map(|term| term.0 / ITEMS)), [(0, 30)].into());
 }
