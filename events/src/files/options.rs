@@ -33,10 +33,12 @@ pub struct ReadOptions {
 
     /// Make each post's id from its author, time and text, for a table with no usable ids
     #[cfg_attr(feature = "cli", arg(long, env = "TAGWEAVE_DERIVE_IDS", help_heading = HEADING))]
+    #[cfg_attr(feature = "cli", arg(value_parser = clap::builder::FalseyValueParser::new()))]
     pub derive_ids: bool,
 
     /// Treat `"` in a table as an ordinary character
     #[cfg_attr(feature = "cli", arg(long, env = "TAGWEAVE_NO_QUOTING", help_heading = HEADING))]
+    #[cfg_attr(feature = "cli", arg(value_parser = clap::builder::FalseyValueParser::new()))]
     pub no_quoting: bool,
 
     /// The account that an X archive belongs to, if its account.js is missing
