@@ -9,7 +9,8 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Block, Line, PANEL, PREFETCH_LINES, Tile, four, lines_per_block};
+use super::x86::{Kernel, PREFETCH_LINES, four};
+use super::{Block, Line, PANEL, Tile, lines_per_block};
 
 /// Proof that the processor has AVX2.
 #[derive(Debug, Clone, Copy)]
@@ -29,13 +30,11 @@ impl Avx2 {
         // SAFETY: only `detect` makes an `Avx2`, and it found AVX2.
         unsafe { run(work) }
     }
+}
 
+impl Kernel for Avx2 {
     #[inline(always)]
-    pub(super) fn multiply<const BITS: usize, const ROWS: usize>(
-        self,
-        panel: &[Line],
-        rows: [&[Block]; ROWS],
-    ) -> [Tile; ROWS] {
+    fn multiply<const BITS: usize, const ROWS: usize>(self, panel: &[Line], rows: [&[Block]; ROWS]) -> [Tile; ROWS] {
         // SAFETY: only `detect` makes an `Avx2`, and it found AVX2.
         unsafe { kernel::<BITS, ROWS>(panel, rows) }
     }
@@ -51,11 +50,7 @@ fn kernel<const BITS: usize, const ROWS: usize>(panel: &[Line], rows: [&[Block];
         }
         // A register holds half a line: 8 outputs from each half of the panel.
         for part in 0..2 {
-            let sums = if BITS == 8 {
-                [bytes(lines, 0, part, blocks), bytes(lines, 1, part, blocks)]
-            } else {
-                nibbles(lines, part, blocks)
-            };
+            let sums = if BITS == 8 { bytes(lines, part, blocks) } else { nibbles(lines, part, blocks) };
             let both = load(&lines[0], part);
             let scales = [_mm256_slli_epi32::<16>(both), _mm256_and_si256(both, _mm256_set1_epi32(!0xffff))];
             for row in 0..ROWS {
@@ -72,6 +67,13 @@ fn kernel<const BITS: usize, const ROWS: usize>(panel: &[Line], rows: [&[Block];
     totals.map(cast)
 }
 
+/// A block's groups of four inputs. Their number is hidden from the compiler, which would unroll
+/// the loop and run out of registers.
+#[inline(always)]
+fn groups() -> std::ops::Range<usize> {
+    0..std::hint::black_box(8).min(8)
+}
+
 #[inline(always)]
 fn load(line: &Line, part: usize) -> __m256i {
     cast(line.as_chunks::<32>().0[part])
@@ -79,16 +81,19 @@ fn load(line: &Line, part: usize) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn bytes<const ROWS: usize>(lines: &[Line], half: usize, part: usize, blocks: [&Block; ROWS]) -> [__m256i; ROWS] {
-    let mut sums = [_mm256_setzero_si256(); ROWS];
-    for group in 0..8 {
-        let stored = load(&lines[1 + 2 * group + half], part);
-        let weights = _mm256_xor_si256(stored, _mm256_set1_epi8(i8::MIN));
-        let sizes = _mm256_abs_epi8(weights);
+fn bytes<const ROWS: usize>(lines: &[Line], part: usize, blocks: [&Block; ROWS]) -> [[__m256i; ROWS]; 2] {
+    let mut sums = [[_mm256_setzero_si256(); ROWS]; 2];
+    for group in groups() {
+        let signed =
+            |half: usize| _mm256_xor_si256(load(&lines[1 + 2 * group + half], part), _mm256_set1_epi8(i8::MIN));
+        let weights = [signed(0), signed(1)];
         for row in 0..ROWS {
-            let inputs = _mm256_sign_epi8(_mm256_set1_epi32(four(blocks[row], group)), weights);
-            let pairs = _mm256_maddubs_epi16(sizes, inputs);
-            sums[row] = _mm256_add_epi32(sums[row], _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+            let inputs = _mm256_set1_epi32(four(blocks[row], group));
+            for half in 0..2 {
+                let pairs =
+                    _mm256_maddubs_epi16(_mm256_abs_epi8(weights[half]), _mm256_sign_epi8(inputs, weights[half]));
+                sums[half][row] = _mm256_add_epi32(sums[half][row], _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+            }
         }
     }
     sums
@@ -99,7 +104,7 @@ fn bytes<const ROWS: usize>(lines: &[Line], half: usize, part: usize, blocks: [&
 fn nibbles<const ROWS: usize>(lines: &[Line], part: usize, blocks: [&Block; ROWS]) -> [[__m256i; ROWS]; 2] {
     let nibble = _mm256_set1_epi8(15);
     let mut sums = [[_mm256_setzero_si256(); ROWS]; 2];
-    for group in 0..8 {
+    for group in groups() {
         let both = load(&lines[1 + group], part);
         let high = _mm256_srli_epi32::<4>(both);
         let weights = [_mm256_and_si256(both, nibble), _mm256_and_si256(high, nibble)];

@@ -4,7 +4,8 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Block, Line, PREFETCH_LINES, Tile, four, lines_per_block};
+use super::x86::{Kernel, PREFETCH_LINES, four};
+use super::{Block, Line, Tile, lines_per_block};
 
 /// Proof that the processor has AVX-512 with VNNI.
 #[derive(Debug, Clone, Copy)]
@@ -27,13 +28,11 @@ impl Avx512 {
         // SAFETY: only `detect` makes an `Avx512`, and it found these features.
         unsafe { run(work) }
     }
+}
 
+impl Kernel for Avx512 {
     #[inline(always)]
-    pub(super) fn multiply<const BITS: usize, const ROWS: usize>(
-        self,
-        panel: &[Line],
-        rows: [&[Block]; ROWS],
-    ) -> [Tile; ROWS] {
+    fn multiply<const BITS: usize, const ROWS: usize>(self, panel: &[Line], rows: [&[Block]; ROWS]) -> [Tile; ROWS] {
         // SAFETY: only `detect` makes an `Avx512`, and it found the kernel's features.
         unsafe { kernel::<BITS, ROWS>(panel, rows) }
     }

@@ -19,6 +19,8 @@ mod avx2;
 mod avx512;
 pub(crate) mod math;
 mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use std::sync::LazyLock;
 
@@ -108,44 +110,13 @@ impl Isa {
 
     /// Multiplies a panel of `BITS`-bit weights with `inputs`, which hold a row for each tile.
     pub(crate) fn multiply<const BITS: usize>(self, panel: &[Line], inputs: &[Block], tiles: &mut [Tile]) {
-        let blocks = panel.len() / lines_per_block(BITS);
-        assert_eq!(inputs.len(), blocks * tiles.len());
-        // Four rows keep the multipliers busy and still fit the registers.
-        let (fours, rest) = tiles.as_chunks_mut::<4>();
-        let (most, last) = inputs.split_at(fours.len() * 4 * blocks);
-        for (inputs, tiles) in most.chunks_exact(4 * blocks).zip(fours) {
-            *tiles = self.rows::<BITS, 4>(panel, inputs);
-        }
-        match rest.len() {
-            0 => {}
-            1 => rest.copy_from_slice(&self.rows::<BITS, 1>(panel, last)),
-            2 => rest.copy_from_slice(&self.rows::<BITS, 2>(panel, last)),
-            _ => rest.copy_from_slice(&self.rows::<BITS, 3>(panel, last)),
-        }
-    }
-
-    #[inline(always)]
-    fn rows<const BITS: usize, const ROWS: usize>(self, panel: &[Line], inputs: &[Block]) -> [Tile; ROWS] {
-        let blocks = inputs.len() / ROWS;
-        let rows = std::array::from_fn(|row| &inputs[row * blocks..][..blocks]);
+        assert_eq!(inputs.len() * lines_per_block(BITS), panel.len() * tiles.len());
         match self {
-            Self::Portable => rows.map(|row| portable::multiply::<BITS>(panel, row)),
+            Self::Portable => portable::multiply::<BITS>(panel, inputs, tiles),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(isa) => isa.multiply::<BITS, ROWS>(panel, rows),
+            Self::Avx2(isa) => x86::multiply::<BITS>(isa, panel, inputs, tiles),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(isa) => isa.multiply::<BITS, ROWS>(panel, rows),
+            Self::Avx512(isa) => x86::multiply::<BITS>(isa, panel, inputs, tiles),
         }
     }
-}
-
-/// How far ahead of its reading a kernel asks for weights, in lines. Decoding reads each weight
-/// once a step, so it runs at the speed of memory, and the hardware alone does not look far enough.
-#[cfg(target_arch = "x86_64")]
-const PREFETCH_LINES: usize = 64;
-
-/// The four inputs of a group, as one lane.
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn four(block: &Block, group: usize) -> i32 {
-    bytemuck::cast(block.values.as_chunks::<4>().0[group])
 }

@@ -1,29 +1,45 @@
 //! The quantised product in plain Rust, for any processor and as the others' reference.
+//!
+//! It unpacks a panel to plain rows of 16-bit integers, whose dot products compilers vectorise.
 
-use super::{Block, Line, PANEL, Tile, lines_per_block};
+use super::{BLOCK, Block, Line, PANEL, Tile, lines_per_block};
 
-pub(super) fn multiply<const BITS: usize>(panel: &[Line], inputs: &[Block]) -> Tile {
-    let mut tile = [0.0; PANEL];
-    for (lines, block) in panel.chunks_exact(lines_per_block(BITS)).zip(inputs) {
-        // A sum for each byte of a line keeps the inner loop free of shuffles, so it vectorises.
-        let mut sums = [[0i32; 64]; 2];
-        for (group, four) in block.values.as_chunks::<4>().0.iter().enumerate() {
-            let repeated: [i16; 64] = bytemuck::cast([four.map(i16::from); 16]);
-            for (half, sums) in sums.iter_mut().enumerate() {
-                let line = &lines[1 + if BITS == 8 { 2 * group + half } else { group }];
-                for ((sum, byte), input) in sums.iter_mut().zip(line).zip(repeated) {
-                    let weight = if BITS == 8 { *byte } else { (byte >> (4 * half)) & 15 };
-                    *sum += i32::from(i16::from(weight) * input);
-                }
+pub(super) fn multiply<const BITS: usize>(panel: &[Line], inputs: &[Block], tiles: &mut [Tile]) {
+    let blocks = panel.len() / lines_per_block(BITS);
+    tiles.fill([0.0; PANEL]);
+    let (mut weights, mut scales, mut sums) = ([[0; BLOCK]; PANEL], [0.0; PANEL], [0; PANEL]);
+    for (index, lines) in panel.chunks_exact(lines_per_block(BITS)).enumerate() {
+        unpack::<BITS>(lines, &mut weights, &mut scales);
+        for (tile, block) in tiles.iter_mut().zip(inputs[index..].iter().step_by(blocks)) {
+            dots(&weights, &block.values.map(i16::from), &mut sums);
+            for ((total, sum), scale) in tile.iter_mut().zip(sums).zip(scales) {
+                *total += (sum + block.correction) as f32 * (scale * block.scale);
             }
         }
-        let scales = lines[0].as_chunks::<2>().0;
-        for (output, total) in tile.iter_mut().enumerate() {
-            let (half, lane) = (output / 16, output % 16);
-            let sum = block.correction + sums[half][4 * lane..][..4].iter().sum::<i32>();
-            let scale = f32::from_bits(u32::from(u16::from_le_bytes(scales[2 * lane + half])) << 16);
-            *total += sum as f32 * (scale * block.scale);
+    }
+}
+
+#[inline(never)]
+fn unpack<const BITS: usize>(lines: &[Line], weights: &mut [[i16; BLOCK]; PANEL], scales: &mut Tile) {
+    for (output, (weights, scale)) in weights.iter_mut().zip(scales).enumerate() {
+        let (half, lane) = (output / 16, output % 16);
+        let bits = u16::from_le_bytes(lines[0].as_chunks().0[2 * lane + half]);
+        *scale = f32::from_bits(u32::from(bits) << 16);
+        let mut bytes = [[0u8; 4]; BLOCK / 4];
+        for (group, bytes) in bytes.iter_mut().enumerate() {
+            *bytes = lines[1 + if BITS == 8 { 2 * group + half } else { group }].as_chunks().0[lane];
+        }
+        for (weight, byte) in weights.iter_mut().zip(bytes.as_flattened()) {
+            *weight = i16::from(if BITS == 8 { *byte } else { (byte >> (4 * half)) & 15 });
         }
     }
-    tile
+}
+
+#[inline(never)]
+fn dots(weights: &[[i16; BLOCK]; PANEL], inputs: &[i16; BLOCK], sums: &mut [i32; PANEL]) {
+    for (sum, weights) in sums.iter_mut().zip(weights) {
+        // One output at a time, or the compiler gathers across outputs instead.
+        let terms = std::hint::black_box(weights).iter().zip(inputs);
+        *sum = terms.map(|(weight, input)| i32::from(*weight) * i32::from(*input)).sum();
+    }
 }
