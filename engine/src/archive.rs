@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use tagweave_events::{Event, Time};
+use tagweave_events::{Event, Post, Time};
 use tagweave_storage::Log;
 
 use crate::error::Result;
@@ -32,6 +32,25 @@ impl Archive {
         append(&*self.log, entries, &mut receipt)?
             .for_each(|(position, entry)| self.ledger.skim_entry(position, &entry));
         Ok(receipt)
+    }
+
+    /// Visits the posts that everyone may see, reposts aside, each with those of its tags that are not banned.
+    pub fn public_posts(&self, mut visit: impl FnMut(Post)) -> Result<()> {
+        let ledger = &self.ledger;
+        let is_public = |post: &Post| {
+            ledger.post_id(&post.id).and_then(|id| ledger.card(id)).is_some_and(|card| card.public && !card.repost)
+        };
+        self.export(|event| {
+            if let Event::Post(mut post) = event
+                && is_public(&post)
+            {
+                post.tags
+                    .iter_mut()
+                    .for_each(|tags| tags.retain(|tag| !ledger.tag(tag).is_some_and(|tag| ledger.bans.is_on(tag))));
+                visit(post);
+            }
+            ControlFlow::Continue(())
+        })
     }
 
     /// Visits the events that still hold, in the order they arrived, each post with its tags.

@@ -64,9 +64,9 @@ fn profile(ask: &Ask, id: UserId) -> UserProfile {
     }
     let follows_them = |other: &&UserId| ledger.users[**other].is_visible() && ledger.users[**other].follows.is_on(id);
     let neighbours = society.neighbours(id).filter(|&(other, _)| ledger.users[other].is_visible() && ask.hears(other));
-    UserProfile {
+    let profile = UserProfile {
         user: ledger.user_names.name(id).to_owned(),
-        known: true,
+        known: false,
         community: community_of(ask),
         topics: topics(ask, society.node(id).map_or(&[], |node| society.structure.user_topics(node))),
         demographic: Demographic {
@@ -85,7 +85,12 @@ fn profile(ask: &Ask, id: UserId) -> UserProfile {
                 .map(|(other, similarity)| Neighbour { user: ledger.user_names.name(other).to_owned(), similarity })
                 .collect(),
         },
-    }
+    };
+    // An id can outlive all that was said of it, as after an unfollow.
+    let known = !history.posts.is_empty()
+        || profile.social != Social::default()
+        || profile.demographic != Demographic::default();
+    UserProfile { known, ..profile }
 }
 
 impl Engine {
@@ -156,6 +161,8 @@ impl Engine {
     /// Builds the graph afresh from the public history, which takes about as long as [`Engine::refresh`].
     pub fn graph(&self) -> UserGraph {
         let (activity, nodes) = {
+            // Writers wait here rather than at the lock, where readers would queue behind them.
+            let _no_writes = self.intake.lock();
             let World { state, model, .. } = &*self.world.read();
             let Survey { activity, nodes, .. } = Survey::of(state, self.settings.periods, time(u32::MAX));
             (

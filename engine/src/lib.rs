@@ -44,5 +44,7 @@ pub mod training {
     pub use crate::features::Column;
     pub use crate::learn::{
         Ablation, Boosting, Examples, Lesson, Lessons, OWN, Plan, Scores, Task, Trees, ablate, train_default,
+        without_hashtags,
     };
+    pub use crate::trends::poisson_tail;
 }

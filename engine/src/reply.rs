@@ -129,7 +129,7 @@ replies! {
     pub struct UserProfile {
         /// The user's id.
         pub user: String,
-        /// Whether any event has named them.
+        /// Whether they have any post, follow or profile.
         pub known: bool,
         /// The id of their community.
         pub community: Option<u32>,

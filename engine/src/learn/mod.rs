@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::examples::{Examples, Scores};
 pub use self::ranker::{OWN, Rankers};
-pub use self::replay::{Lesson, Lessons, Plan, replay};
+pub use self::replay::{Lesson, Lessons, Plan, replay, without_hashtags};
 pub use self::study::{Ablation, ablate, train_default};
 pub use self::trees::{Boosting, Trees};
 

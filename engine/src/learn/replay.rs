@@ -109,7 +109,8 @@ fn spread<T>(items: Vec<T>, count: usize) -> impl Iterator<Item = T> {
         .map(|(_, item)| item)
 }
 
-fn without_hashtags(text: &str) -> String {
+/// A post as the draft that it is an example of.
+pub fn without_hashtags(text: &str) -> String {
     let mut draft = String::new();
     let mut rest = text;
     for token in tokens(text).filter(|token| token.kind == TokenKind::Hashtag) {

@@ -7,5 +7,5 @@ mod rising;
 
 pub use self::forecast::{forecast, live_tags};
 pub use self::hour::{TagHour, grows};
-pub use self::outlook::Outlook;
+pub use self::outlook::{Outlook, poisson_tail};
 pub use self::rising::{MIN_AUTHORS, rising};

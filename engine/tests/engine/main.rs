@@ -1,0 +1,11 @@
+//! The engine through its public API.
+
+mod cases;
+mod deletion;
+mod equivalence;
+mod generator;
+mod learning;
+mod lists;
+mod privacy;
+mod support;
+mod trends;
