@@ -19,10 +19,6 @@ const DOCUMENT_TOKENS: f32 = 192.0;
 const VOCABULARY: usize = 30_000;
 /// Passes over the sample. Held-out perplexity gains a few percent after this many.
 const PASSES: usize = 24;
-/// The terms that describe a topic.
-const TERMS_SHOWN: usize = 30;
-/// The topics that describe a user or a community, as in the paper.
-const TOPICS_SHOWN: usize = 3;
 
 /// The fitted model and its vocabulary.
 pub(crate) struct Topics {
@@ -62,6 +58,8 @@ impl Topics {
 
     /// Each topic's likeliest terms. There are no topics if no term is shared.
     pub fn descriptions(&self) -> Rows {
+        // The terms that describe a topic.
+        const TERMS_SHOWN: usize = 30;
         let topics = if self.terms.is_empty() { 0 } else { self.model.topics() };
         Rows::build(topics, |topic, row| {
             let top = self.model.top_terms(topic, TERMS_SHOWN);
@@ -114,6 +112,8 @@ impl TopicVectors {
 
     /// The leading topics of a group and their shares, with each member counting equally.
     pub fn leading(&self, members: &[u32], row: &mut Vec<Entry>) {
+        // The topics that describe a user or a community, as in the paper.
+        const TOPICS_SHOWN: usize = 3;
         row.extend((0..).zip(self.values[..self.blocks].as_flattened()).map(|(t, _)| (t, 0.0)));
         let mut writers = 0.0;
         for &member in members {

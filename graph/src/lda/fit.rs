@@ -83,19 +83,22 @@ fn revise(
     let at_least = |floor: f32, value: f32| if value > floor { value } else { floor };
     for (&(term, count), shares) in document.iter().zip(shares.chunks_exact_mut(blocks)) {
         let counts = &mut counts[term as usize * blocks..][..blocks];
+        // Blocks are copied out before any is written, or the compiler will not vectorise them.
         for b in 0..blocks {
+            let (term, own, share, scale) = (counts[b], tokens[b], shares[b], normaliser[b]);
             odds[b] = from_fn(|l| {
-                let elsewhere = at_least(BETA, counts[b][l] - count * shares[b][l]);
-                elsewhere * at_least(ALPHA, tokens[b][l] - shares[b][l] + ALPHA) * normaliser[b][l]
+                let elsewhere = at_least(BETA, term[l] - count * share[l]);
+                elsewhere * at_least(ALPHA, own[l] - share[l] + ALPHA) * scale[l]
             });
         }
         let scale = sum(odds).recip();
         for b in 0..blocks {
-            let revised = odds[b].map(|odds| odds * scale);
-            let change: Lanes = from_fn(|l| count * (revised[l] - shares[b][l]));
+            let (term, own, share, odds) = (counts[b], tokens[b], shares[b], odds[b]);
+            let revised: Lanes = from_fn(|l| odds[l] * scale);
+            let change: Lanes = from_fn(|l| count * (revised[l] - share[l]));
             shares[b] = revised;
-            counts[b] = from_fn(|l| counts[b][l] + change[l]);
-            tokens[b] = from_fn(|l| tokens[b][l] + change[l]);
+            counts[b] = from_fn(|l| term[l] + change[l]);
+            tokens[b] = from_fn(|l| own[l] + change[l]);
         }
     }
 }
