@@ -16,13 +16,6 @@ const DRIFTERS: f64 = 0.04;
 const POLYGLOTS: f64 = 0.08;
 /// The share of follows that go to the celebrities of the whole network.
 const FOLLOWS_OF_CELEBRITIES: f64 = 0.15;
-/// The share of users who live where their community is centred.
-const LOCALS: f64 = 0.5;
-/// The share of users who give their age, and the share who give their location.
-const FORTHCOMING: f64 = 0.85;
-/// A prime above any number of users. Stepping by it deals users out to communities, so that
-/// neither handles nor the order of events give the communities away.
-const STRIDE: u64 = 4_294_967_311;
 
 /// Users are numbered community by community, and within one from the most prominent.
 pub(super) struct People {
@@ -85,6 +78,9 @@ impl People {
 
     /// The user at a place in the order of joining.
     pub fn joiner(&self, place: usize) -> usize {
+        // A prime above any number of users. Stepping by it deals users out to communities, so that
+        // neither handles nor the order of events give the communities away.
+        const STRIDE: u64 = 4_294_967_311;
         (place as u64 * (STRIDE % self.count() as u64) % self.count() as u64) as usize
     }
 
@@ -104,9 +100,8 @@ impl People {
     pub fn habits(&self, user: usize) -> Habits {
         let rng = &mut generator(self.seed, About::Habits, user as u64);
         let (home, communities) = (self.home_of(user), self.communities());
-        let drift = (communities > 1 && rng.random_bool(DRIFTERS)).then(|| {
-            ((home + rng.random_range(1..communities)) % communities, rng.random_range(0.3..0.8))
-        });
+        let drift = (communities > 1 && rng.random_bool(DRIFTERS))
+            .then(|| ((home + rng.random_range(1..communities)) % communities, rng.random_range(0.3..0.8)));
         // A Pareto draw of shape 2, whose mean is twice its least value.
         let follows = self.follows_per_user as f64 / 2.0 / (1.0 - rng.random::<f64>()).sqrt();
         let follows = (follows.round() as usize).min(self.count() / 2);
@@ -124,25 +119,19 @@ impl People {
     }
 
     /// Someone the user follows and, if they are a drifter, still reads.
-    pub fn followee(
-        &self,
-        user: usize,
-        habits: &Habits,
-        moved: bool,
-        rng: &mut SmallRng,
-    ) -> Option<usize> {
+    pub fn followee(&self, user: usize, habits: &Habits, moved: bool, rng: &mut SmallRng) -> Option<usize> {
         let nth = rng.random_range(0..habits.follows.max(1));
         let nth = if habits.drift.is_some() { nth & !1 | usize::from(moved) } else { nth };
-        (nth < habits.follows)
-            .then(|| self.choice(user, habits, nth))
-            .filter(|&other| other != user)
+        (nth < habits.follows).then(|| self.choice(user, habits, nth)).filter(|&other| other != user)
     }
 
     pub fn profile(&self, user: usize, time: Time) -> Event {
-        let (rng, home) =
-            (&mut generator(self.seed, About::Profile, user as u64), self.home_of(user));
-        let place =
-            if rng.random_bool(LOCALS) { PLACES[home % PLACES.len()] } else { pick(rng, &PLACES) };
+        // The share of users who live where their community is centred.
+        const LOCALS: f64 = 0.5;
+        // The share of users who give their age, and the share who give their location.
+        const FORTHCOMING: f64 = 0.85;
+        let (rng, home) = (&mut generator(self.seed, About::Profile, user as u64), self.home_of(user));
+        let place = if rng.random_bool(LOCALS) { PLACES[home % PLACES.len()] } else { pick(rng, &PLACES) };
         let age = 18 + (home * 7 % 30) as u8 + rng.random_range(0..25);
         Event::Profile(Profile {
             user: self.handle(user),
