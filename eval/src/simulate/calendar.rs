@@ -54,20 +54,11 @@ impl Calendar {
         let rng = &mut generator(simulation.seed, About::Burst, 0);
         let mut bursts = Vec::new();
         for _ in 0..(span / BURST_SPACING) as usize {
-            let (start, community) =
-                (rng.random_range(0.0..span), rng.random_range(0..communities));
-            bursts.push(Burst {
-                start,
-                community,
-                height: BURST_HEIGHT * rng.random_range(0.2..1.0),
-            });
+            let (start, community) = (rng.random_range(0.0..span), rng.random_range(0..communities));
+            bursts.push(Burst { start, community, height: BURST_HEIGHT * rng.random_range(0.2..1.0) });
         }
         for (nth, lead) in LAST_BURSTS.iter().enumerate() {
-            bursts.push(Burst {
-                start: span - lead,
-                community: nth % communities,
-                height: BURST_HEIGHT,
-            });
+            bursts.push(Burst { start: span - lead, community: nth % communities, height: BURST_HEIGHT });
         }
         bursts.sort_by(|a, b| a.start.total_cmp(&b.start));
         let mut calendar = Self { start: simulation.start(), span, bursts, before: vec![0.0] };
@@ -91,9 +82,7 @@ impl Calendar {
     }
 
     pub fn time(&self, moment: f64) -> Time {
-        Time::from_micros(
-            self.start.micros().saturating_add(Time::from_seconds(moment as i64).micros()),
-        )
+        Time::from_micros(self.start.micros().saturating_add(Time::from_seconds(moment as i64).micros()))
     }
 
     /// The burst that a post at this moment is part of, if any.

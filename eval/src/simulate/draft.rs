@@ -47,8 +47,7 @@ impl Writer {
         let rng = &mut generator(self.seed, About::Wording, draft.number);
         let (theme, mut text) = (theme_of(draft.community.into()), String::with_capacity(160));
         let translation = draft.translated.then(|| pick(rng, &theme.translations).split_once(' '));
-        let (language, sentence) =
-            translation.flatten().unwrap_or_else(|| ("en", pick(rng, &theme.sentences)));
+        let (language, sentence) = translation.flatten().unwrap_or_else(|| ("en", pick(rng, &theme.sentences)));
         let mut things = theme.things.choose_multiple(rng, 2).copied();
         for piece in sentence.split(['{', '}']) {
             let word = match piece {

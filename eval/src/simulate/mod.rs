@@ -71,8 +71,7 @@ impl Simulation {
         let (people, start) = (Arc::new(People::new(self)), self.start());
         let (joining, following) = (Arc::clone(&people), Arc::clone(&people));
         let profiles = (0..self.users).map(move |nth| joining.profile(joining.joiner(nth), start));
-        let follows =
-            (0..self.users).flat_map(move |nth| following.follows(following.joiner(nth), start));
+        let follows = (0..self.users).flat_map(move |nth| following.follows(following.joiner(nth), start));
         profiles.chain(follows).chain(Timeline::new(self, people))
     }
 }

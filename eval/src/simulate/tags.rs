@@ -62,10 +62,7 @@ impl Tag {
                     push_camel_case(text, &name);
                 }
                 push_camel_case(text, subjects[nth % subjects.len()]);
-                push_camel_case(
-                    text,
-                    OCCASIONS[(nth + usize::from(community) * 5) % OCCASIONS.len()],
-                );
+                push_camel_case(text, OCCASIONS[(nth + usize::from(community) * 5) % OCCASIONS.len()]);
                 let edition = nth / (subjects.len() * OCCASIONS.len());
                 if edition > 0 {
                     text.push_str(&(edition + 1).to_string());
@@ -84,8 +81,7 @@ pub(super) struct Births {
 
 impl Births {
     pub fn new(simulation: &Simulation, people: &People, span: f64) -> Self {
-        let rate =
-            |c| (people.size_of(c) * simulation.posts_per_user) as f64 / POSTS_PER_TAG / span;
+        let rate = |c| (people.size_of(c) * simulation.posts_per_user) as f64 / POSTS_PER_TAG / span;
         Self { seed: simulation.seed, rates: (0..people.communities()).map(rate).collect() }
     }
 
@@ -103,16 +99,9 @@ impl Births {
         let choices = [(); CHOICES].map(|()| {
             let age = -MEAN_AGE * (1.0 - rng.random::<f64>()).ln();
             let nth = self.count_by(community, moment - age % LIFETIME);
-            (
-                generator(self.seed, About::Appeal, (community as u64) << 32 | u64::from(nth))
-                    .random::<u32>(),
-                nth,
-            )
+            (generator(self.seed, About::Appeal, (community as u64) << 32 | u64::from(nth)).random::<u32>(), nth)
         });
-        Tag::Passing {
-            community: community as u16,
-            nth: choices.into_iter().fold((0, 0), Ord::max).1,
-        }
+        Tag::Passing { community: community as u16, nth: choices.into_iter().fold((0, 0), Ord::max).1 }
     }
 
     /// Whether the tag is a passing one that users still pass on.

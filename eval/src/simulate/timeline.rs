@@ -67,22 +67,19 @@ impl Timeline {
         let (own, moved) = habits.community_at(moment / self.calendar.span);
         let followee = people.followee(author, &habits, moved, rng);
         let read = followee.and_then(|followee| self.latest[followee]);
-        let caught =
-            read.and_then(|read| read.tags[0]).filter(|&tag| births.is_catching(tag, moment));
+        let caught = read.and_then(|read| read.tags[0]).filter(|&tag| births.is_catching(tag, moment));
         let tag = match (burst, read) {
             (Some(burst), _) => Some(births.next(burst.community, burst.start)),
             (None, Some(read)) if rng.random_bool(REPOST) => return (author, read, followee),
             _ if caught.is_some() && rng.random_bool(IMITATE) => caught,
             _ => rng.random_bool(FASHION).then(|| births.current(own, moment, rng)),
         };
-        let (community, subject) = tag
-            .and_then(Tag::origin)
-            .unwrap_or_else(|| (own, skewed(rng, theme_of(own).subjects.len())));
+        let (community, subject) =
+            tag.and_then(Tag::origin).unwrap_or_else(|| (own, skewed(rng, theme_of(own).subjects.len())));
         let second = if rng.random_bool(SECOND_TAG.0) {
             Some(Tag::staple(community, subject))
         } else {
-            rng.random_bool(SECOND_TAG.1)
-                .then(|| Tag::Common { nth: zipf(rng, COMMON_TAGS.len()) as u8 })
+            rng.random_bool(SECOND_TAG.1).then(|| Tag::Common { nth: zipf(rng, COMMON_TAGS.len()) as u8 })
         };
         let draft = Draft {
             number: self.written,
@@ -103,9 +100,7 @@ impl Iterator for Timeline {
         if self.written == self.total {
             return None;
         }
-        let moment = self
-            .calendar
-            .moment((self.written as f64 + self.rng.random::<f64>()) / self.total as f64);
+        let moment = self.calendar.moment((self.written as f64 + self.rng.random::<f64>()) / self.total as f64);
         self.written += 1;
         let (author, draft, source) = self.compose(moment);
         let (language, text) = self.writer.write(&draft);

@@ -16,8 +16,7 @@ pub(super) struct Theme {
 
 /// `themes.txt` has a paragraph for each theme, with a line for each field above.
 pub(super) static THEMES: LazyLock<Vec<Theme>> = LazyLock::new(|| {
-    let lines: Vec<&str> =
-        include_str!("themes.txt").lines().filter(|line| !line.is_empty()).collect();
+    let lines: Vec<&str> = include_str!("themes.txt").lines().filter(|line| !line.is_empty()).collect();
     let theme = |lines: &[&'static str; 4]| {
         let [subjects, things, sentences, translations] = lines.map(list);
         Theme { subjects, things, sentences, translations }
@@ -46,9 +45,7 @@ pub(super) static NOUNS: Words = LazyLock::new(|| {
 
 /// Where users live.
 pub(super) static PLACES: Words = LazyLock::new(|| {
-    list(
-        "Lisbon | Nairobi | Osaka | Toronto | Cairo | Glasgow | Pune | Lima | Tallinn | Perth | Haifa",
-    )
+    list("Lisbon | Nairobi | Osaka | Toronto | Cairo | Glasgow | Pune | Lima | Tallinn | Perth | Haifa")
 });
 
 /// What follows a subject in a passing tag, as in `SourdoughWeek`.
