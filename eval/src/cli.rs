@@ -9,10 +9,11 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use tagweave_engine::{Method, Settings, TagWriter};
 use tagweave_events::{ReadOptions, Record, Time, read};
 
-use crate::corpus::Sieve;
 use crate::error::{Error, Result};
 use crate::evaluation::{Evaluation, Protocol, Task};
 use crate::run::evaluate_sieved;
+use crate::sieve::Sieve;
+use crate::wording::counted;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -139,7 +140,9 @@ pub fn run(
     }
     let mut report = evaluate_sieved(sieve, &evaluation)?;
     report.setup.command = command_line();
-    report.notes.extend((rejected > 0).then(|| format!("{rejected} record(s) were rejected and left out")));
+    report
+        .notes
+        .extend((rejected > 0).then(|| format!("the results leave out {}", counted(rejected, "rejected record"))));
 
     // Either result is kept even if the other cannot be written.
     let page = args.report.map(|file| std::fs::write(&file, report.html()).map_err(Error::in_file(&file)));

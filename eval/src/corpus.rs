@@ -1,22 +1,11 @@
-//! A history reduced to the events that still hold, in order of time.
-
-use std::ops::ControlFlow;
-use std::sync::Arc;
+//! What the questions and the baselines read of a history.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
-use tagweave_engine::{Archive, Receipt};
-use tagweave_events::{Event, Link, Relation, Standing, Time, TokenKind, Visibility, tag_key, tokens};
-use tagweave_storage::MemoryLog;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use tagweave_engine::training::without_hashtags;
+use tagweave_events::{Event, Link, Relation, Standing, Time, Visibility, tag_key};
 
-use crate::error::Result;
 use crate::ranking::DEEPEST;
-
-/// The arrival of every event, in the year 2100. An undated ban or dismissal thus comes after every question.
-pub const ARRIVAL: Time = Time::from_seconds(4_102_444_800);
-
-/// Events handed to the engine at once.
-pub const BATCH: usize = 4_096;
 
 /// Strings, numbered in the order in which they first appear.
 pub type Names = IndexSet<Box<str>, FxBuildHasher>;
@@ -46,30 +35,30 @@ impl Post {
 
     /// The text without its hashtags.
     pub fn draft(&self) -> String {
-        let (mut pieces, mut rest) = (Vec::new(), &*self.text);
-        for tag in tokens(&self.text).filter(|token| token.kind == TokenKind::Hashtag) {
-            let (before, from_tag) = rest.split_at(tag.text.as_ptr().addr() - rest.as_ptr().addr());
-            pieces.extend(before.strip_suffix(['#', '＃']).unwrap_or(before).split_whitespace());
-            rest = from_tag.split_at(tag.text.len()).1;
-        }
-        pieces.extend(rest.split_whitespace());
-        pieces.join(" ")
+        without_hashtags(&self.text).split_whitespace().collect::<Vec<_>>().join(" ")
     }
+}
+
+/// A follow, made or undone.
+pub struct Follow {
+    pub time: Time,
+    /// The follower and the followee.
+    pub users: (u32, u32),
+    pub active: bool,
 }
 
 /// The posts and follows of a history. No id depends on anything later than its first appearance.
 #[derive(Default)]
 pub struct Corpus {
     pub posts: Vec<Post>,
-    /// The time, the follower and the followee.
-    pub follows: Vec<(Time, u32, u32)>,
+    pub follows: Vec<Follow>,
     pub users: Names,
     /// Identities, as [`tag_key`] gives them.
     pub tags: Names,
 }
 
 impl Corpus {
-    /// `events` must have come from [`Sieve::finish`].
+    /// `events` must have come from a [`Sieve`](crate::sieve::Sieve).
     pub fn of(events: &[Event]) -> Self {
         let (mut unheard, mut closed, mut banned) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
         for event in events {
@@ -81,7 +70,7 @@ impl Corpus {
                 _ => false,
             };
         }
-        let mut corpus = Self::default();
+        let (mut corpus, mut targets) = (Self::default(), FxHashMap::default());
         for event in events {
             match event {
                 Event::Post(post) => {
@@ -98,9 +87,13 @@ impl Corpus {
                         tags,
                     });
                 }
-                Event::Link(Link { relation: Relation::Follow, active: true, user, target: Some(target), .. }) => {
-                    let [follower, followee] = [user, target].map(|name| intern(&mut corpus.users, name));
-                    corpus.follows.push((event.time().unwrap_or(ARRIVAL), follower, followee));
+                Event::Link(Link { relation: Relation::Follow, active, user, target, id, time: Some(time) }) => {
+                    targets.extend(id.as_ref().zip(target.as_ref()).map(|(id, target)| ((user, id), target)));
+                    let Some(target) = target.as_ref().or_else(|| targets.get(&(user, id.as_ref()?)).copied()) else {
+                        continue;
+                    };
+                    let users = [user, target].map(|name| intern(&mut corpus.users, name)).into();
+                    corpus.follows.push(Follow { time: *time, users, active: *active });
                 }
                 _ => {}
             }
@@ -127,47 +120,4 @@ impl Corpus {
     pub fn tag(&self, id: u32) -> &str {
         &self.tags[id as usize]
     }
-}
-
-/// Takes events in any order, and settles duplicates, edits and deletions by the engine's own rules.
-pub struct Sieve {
-    archive: Archive,
-    batch: Vec<Event>,
-}
-
-impl Sieve {
-    pub fn new() -> Result<Self> {
-        Ok(Self { archive: Archive::open(Arc::new(MemoryLog::default()))?, batch: Vec::new() })
-    }
-
-    pub fn add(&mut self, mut event: Event) -> Result<()> {
-        // As in a file, a follow or a profile without a time has always held.
-        match &mut event {
-            Event::Link(link) if link.active => link.time = link.time.or(Some(Time::ALWAYS)),
-            Event::Profile(profile) => profile.time = profile.time.or(Some(Time::ALWAYS)),
-            _ => {}
-        }
-        self.batch.push(event);
-        if self.batch.len() < BATCH { Ok(()) } else { self.flush() }
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        all_accepted(self.archive.add(std::mem::take(&mut self.batch), ARRIVAL)?)
-    }
-
-    /// The events that still hold, in order of time. Posts of the same instant keep the order they came in.
-    pub fn finish(mut self) -> Result<Vec<Event>> {
-        self.flush()?;
-        let mut events = Vec::new();
-        self.archive.export(|event| {
-            events.push(event);
-            ControlFlow::Continue(())
-        })?;
-        events.sort_by_cached_key(|event| (event.time(), matches!(event, Event::Post(_))));
-        Ok(events)
-    }
-}
-
-pub fn all_accepted(receipt: Receipt) -> Result<()> {
-    receipt.rejected.into_iter().next().map_or(Ok(()), |(_, rejection)| Err(rejection.into()))
 }

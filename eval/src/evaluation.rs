@@ -115,8 +115,3 @@ impl Evaluation {
         })
     }
 }
-
-/// A task's, protocol's, method's or source's name, as in JSON and on the command line.
-pub(crate) fn name_of(value: impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|name| Some(name.as_str()?.to_owned())).unwrap_or_default()
-}

@@ -24,9 +24,11 @@ mod ranking;
 mod replay;
 pub mod report;
 mod run;
+mod sieve;
 pub mod simulate;
 #[cfg(test)]
 mod tests;
+mod wording;
 
 pub use error::Error;
 pub use evaluation::{Evaluation, Protocol, Task};

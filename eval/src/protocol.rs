@@ -5,6 +5,7 @@ use tagweave_events::Time;
 use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 use crate::evaluation::{Evaluation, Protocol};
+use crate::wording::counted;
 
 pub const HOUR: i64 = 3_600;
 pub const DAY: i64 = 24 * HOUR;
@@ -46,9 +47,10 @@ impl Folds {
             let count = i64::from(evaluation.weeks.max(1));
             let start = (last.div_euclid(DAY) + 1) * DAY - count * WEEK;
             if start <= first {
-                let days = (last - first) / DAY + 1;
+                let (days, weeks) =
+                    (counted(((last - first) / DAY + 1) as usize, "day"), counted(count as usize, "week"));
                 return too_little(format!(
-                    "the posts span {days} day(s), and none is earlier than the {count} held-out week(s); \
+                    "the posts span {days}, and none is earlier than the {weeks} held out; \
                      lower --weeks, or use --protocol period"
                 ));
             }

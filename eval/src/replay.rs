@@ -9,13 +9,14 @@ use rayon::prelude::*;
 use tagweave_engine::{Engine, Method, Query, Settings, TagWriter};
 use tagweave_events::Event;
 
-use crate::corpus::{ARRIVAL, BATCH, Corpus, all_accepted};
+use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 use crate::evaluation::{Evaluation, Protocol, Task};
 use crate::forecast::HourTable;
 use crate::protocol::{Folds, Moment};
 use crate::ranking::questions::Question;
 use crate::ranking::{DEEPEST, Sheet};
+use crate::sieve::{ARRIVAL, BATCH, all_accepted};
 
 /// A generator with no deadline, so that no score depends on how busy the machine is.
 struct Patient(Arc<dyn TagWriter>);

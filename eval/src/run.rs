@@ -3,14 +3,16 @@
 use tagweave_events::Event;
 
 use crate::ablation::ablation;
-use crate::corpus::{Corpus, Sieve};
+use crate::corpus::Corpus;
 use crate::error::{Error, Result};
-use crate::evaluation::{Evaluation, Task, name_of};
+use crate::evaluation::{Evaluation, Task};
 use crate::forecast::{HourTable, experiment};
 use crate::protocol::{Folds, Moment};
 use crate::ranking::{Answers, Sheet, score};
 use crate::replay::Replay;
 use crate::report::{History, Report, Setup};
+use crate::sieve::Sieve;
+use crate::wording::{counted, name_of};
 use crate::{baselines, predictions};
 
 /// Holds out the end of a history and scores the engine on it. The events may come in any order.
@@ -37,7 +39,9 @@ pub(crate) fn evaluate_sieved(sieve: Sieve, evaluation: &Evaluation) -> Result<R
     for file in &evaluation.score {
         let strays = predictions::read(file, &mut corpus, folds, &mut sheets)?;
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        notes.extend((strays > 0).then(|| format!("{strays} line(s) of {name} answer no question of this run")));
+        notes.extend(
+            (strays > 0).then(|| format!("{name} has {} for no question of this run", counted(strays, "line"))),
+        );
     }
 
     let mut replay = Replay::new(events, evaluation);
@@ -95,5 +99,9 @@ fn lack(task: Task) -> String {
 fn nothing_to_ask(evaluation: &Evaluation, history: &History) -> Error {
     let lacks: Vec<_> = evaluation.tasks.iter().map(|&task| lack(task)).collect();
     let History { posts, held_out_posts, cut, .. } = history;
-    Error::TooLittleHistory(format!("{held_out_posts} of {posts} posts are held out, from {cut}; {}", lacks.join("; ")))
+    Error::TooLittleHistory(format!(
+        "the held-out span starts at {cut} and has {held_out_posts} of {}; {}",
+        counted(*posts, "post"),
+        lacks.join("; ")
+    ))
 }

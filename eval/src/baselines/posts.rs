@@ -1,10 +1,10 @@
 //! The public, tagged posts so far, indexed by word, by author and by tag.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tagweave_events::{TokenKind, tag_key, tokens};
 
 use super::tally::{Scored, Tally};
-use crate::corpus::{Corpus, Names, Post, intern};
+use crate::corpus::{Corpus, Follow, Names, Post, intern};
 use crate::protocol::Moment;
 
 /// A word is too common to tell anything once it is in over this share of the posts, and over this many.
@@ -42,7 +42,7 @@ pub struct Posts<'a> {
     pub tagged_words: f64,
     /// A user's own posts, those that are not public too.
     pub by_user: Vec<Vec<&'a Post>>,
-    pub follows: rustc_hash::FxHashSet<(u32, u32)>,
+    pub follows: FxHashSet<(u32, u32)>,
 }
 
 fn words(text: &str) -> Vec<String> {
@@ -72,9 +72,15 @@ impl<'a> Posts<'a> {
 
     pub fn advance(&mut self, moment: Moment) {
         let Corpus { posts, follows, .. } = self.corpus;
-        let until = (moment.posts, follows.partition_point(|&(time, ..)| time < moment.time));
+        let until = (moment.posts, follows.partition_point(|follow| follow.time < moment.time));
         let from = std::mem::replace(&mut self.read, until);
-        self.follows.extend(follows[from.1..until.1].iter().map(|&(_, follower, followee)| (follower, followee)));
+        for Follow { users, active, .. } in &follows[from.1..until.1] {
+            if *active {
+                self.follows.insert(*users)
+            } else {
+                self.follows.remove(users)
+            };
+        }
         for post in posts[from.0..until.0].iter().filter(|post| !post.tags.is_empty()) {
             self.by_user[post.user as usize].push(post);
             if post.public {

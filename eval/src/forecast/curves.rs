@@ -41,7 +41,7 @@ impl Ranked {
         self.levels.iter().zip(self.running.iter().copied())
     }
 
-    fn roc_auc(&self) -> f64 {
+    pub fn roc_auc(&self) -> f64 {
         let pairs: f64 =
             self.steps().map(|(level, (_, grew))| (level.rows - level.grew) * (grew - level.grew / 2.0)).sum();
         pairs / (self.grew * (self.rows - self.grew))

@@ -42,8 +42,11 @@ pub fn experiment(table: &HourTable, seed: u64) -> Result<Option<ForecastReport>
     let by_model = |scores: &[f32], percent| ranked(held_out, percent, |row| scores[row.features]);
     let forest = examples.random_forest(FEATURES.len(), seed)?;
 
-    let merit = |&nth: &usize| ranked(training, GROWTH, |row| row.poisson[nth]).pr_auc().to_bits();
-    let half_life = (0..HALF_LIVES.len()).max_by_key(merit).unwrap_or(0);
+    let merits: [f64; HALF_LIVES.len()] = std::array::from_fn(|nth| {
+        let ranked = ranked(training, GROWTH, |row| row.poisson[nth]);
+        ranked.roc_auc() + ranked.pr_auc()
+    });
+    let half_life = (0..merits.len()).max_by(|&a, &b| merits[a].total_cmp(&merits[b])).unwrap_or(0);
     // For a true probability, the base rate is where balanced classes would put even odds.
     let base_rate = share_growing(training, GROWTH);
     let forecaster = |name: &str, ranked: Ranked, threshold: f64, is_probability: bool| Forecaster {

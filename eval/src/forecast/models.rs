@@ -1,14 +1,15 @@
 //! The paper's two classifiers, each trained on equally many rows of either class.
 
 use linfa::Dataset;
-use linfa::traits::{Fit, Predict};
+use linfa::traits::Fit;
 use linfa_logistic::LogisticRegression;
-use linfa_trees::DecisionTree;
-use ndarray::{Array1, Array2, Axis};
+use linfa_trees::{DecisionTree, TreeNode};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, index};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 
@@ -31,7 +32,7 @@ pub struct Examples<'a> {
 }
 
 pub struct Forest {
-    /// The share of the trees that vote for growth.
+    /// The mean over the trees of the share of growing rows in a row's leaf.
     pub scores: Vec<f32>,
     /// Each feature's share of the fall in impurity, weighed by the rows that reach each split.
     pub importance: Vec<f64>,
@@ -68,31 +69,47 @@ impl Examples<'_> {
                 .min_weight_leaf(LEAF_ROWS)
                 .fit(&sample)
                 .map_err(failed)?;
-            let votes: Array1<bool> = tree.predict(&self.features.select(Axis(1), &columns));
-            Ok((votes, columns.into_iter().zip(impurity_falls(&tree, &sample.records)).collect::<Vec<_>>()))
+            let scores = leaf_shares(&tree, &sample.records, &sample.targets, &self.features.select(Axis(1), &columns));
+            Ok((scores, columns.into_iter().zip(impurity_falls(&tree, &sample.records)).collect::<Vec<_>>()))
         };
         let mut forest = Forest { scores: vec![0.0; self.features.nrows()], importance: vec![0.0; width] };
-        for (votes, falls) in (0..TREES).into_par_iter().map(grow).collect::<Result<Vec<_>>>()? {
-            forest.scores.iter_mut().zip(votes).for_each(|(score, vote)| *score += f32::from(vote));
+        for (shares, falls) in (0..TREES).into_par_iter().map(grow).collect::<Result<Vec<_>>>()? {
+            forest.scores.iter_mut().zip(shares).for_each(|(score, share)| *score += share / TREES as f32);
             falls.into_iter().for_each(|(feature, fall)| forest.importance[feature] += fall);
         }
         let total = forest.importance.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         forest.importance.iter_mut().for_each(|fall| *fall /= total);
-        forest.scores.iter_mut().for_each(|votes| *votes /= TREES as f32);
         Ok(forest)
     }
 }
 
-/// linfa's own importance counts a split of forty rows as much as the root, and so comes out nearly flat.
-fn impurity_falls(tree: &DecisionTree<f64, bool>, rows: &Array2<f64>) -> Vec<f64> {
+type Tree = DecisionTree<f64, bool>;
+
+/// The nodes that a row passes, from the root to its leaf.
+fn path<'a>(tree: &'a Tree, row: ArrayView1<f64>) -> impl Iterator<Item = &'a TreeNode<f64, bool>> {
+    std::iter::successors(Some(tree.root_node()), move |node| {
+        let (feature, value, _) = node.split();
+        if node.is_leaf() { None } else { node.children()[usize::from(row[feature] >= value)].as_deref() }
+    })
+}
+
+/// For each row that is `asked`, the share of the training rows in its leaf that grew. linfa gives only the class.
+fn leaf_shares(tree: &Tree, rows: &Array2<f64>, labels: &Array1<bool>, asked: &Array2<f64>) -> Vec<f32> {
+    let leaf = |row: ArrayView1<f64>| path(tree, row).last().map(std::ptr::from_ref);
+    let mut counts: FxHashMap<_, [f32; 2]> = FxHashMap::default();
+    for (row, &grew) in rows.rows().into_iter().zip(labels) {
+        counts.entry(leaf(row)).or_default()[usize::from(grew)] += 1.0;
+    }
+    let share = |row| counts.get(&leaf(row)).map_or(0.5, |[stayed, grew]| grew / (stayed + grew));
+    asked.rows().into_iter().map(share).collect()
+}
+
+/// linfa's own importance counts a split of forty rows as much as the root.
+fn impurity_falls(tree: &Tree, rows: &Array2<f64>) -> Vec<f64> {
     let mut falls = vec![0.0; rows.ncols()];
-    for row in rows.rows() {
-        let mut next = Some(tree.root_node());
-        while let Some(node) = next.filter(|node| !node.is_leaf()) {
-            let (feature, value, fall) = node.split();
-            falls[feature] += fall;
-            next = node.children()[usize::from(row[feature] >= value)].as_deref();
-        }
+    for node in rows.rows().into_iter().flat_map(|row| path(tree, row)).filter(|node| !node.is_leaf()) {
+        let (feature, _, fall) = node.split();
+        falls[feature] += fall;
     }
     falls
 }

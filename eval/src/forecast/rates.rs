@@ -1,6 +1,7 @@
 //! Each tag's public uses over time, and the two forecasts that need no training.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tagweave_engine::training::poisson_tail;
 
 use crate::corpus::{Corpus, Post};
 use crate::protocol::HOUR;
@@ -80,29 +81,6 @@ impl<'a> Rates<'a> {
             rates.iter_mut().zip(weights).for_each(|(rate, weight)| *rate += weight);
         }
         let needed = needed(self.uses(tag, hour - 1..hour).len() as u32, GROWTH);
-        rates.map(|rate| at_least(needed, rate * season) as f32)
-    }
-}
-
-/// The upper tail of a Poisson distribution. Its terms are built as logarithms, which a busy tag cannot overflow.
-fn at_least(count: u32, mean: f64) -> f64 {
-    let terms = (1..=count).scan(-mean, |log: &mut f64, next| {
-        let term = log.exp();
-        *log += (mean / f64::from(next)).ln();
-        Some(term)
-    });
-    (1.0 - terms.sum::<f64>()).max(0.0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::at_least;
-
-    #[test]
-    fn the_poisson_tail_has_its_known_values() {
-        // 1 - 1/e, 1 - 5/e², and a half plus 1/(3√(2πn)) for a large n.
-        for (count, mean, expected) in [(1, 1.0, 0.6321), (3, 2.0, 0.3233), (1_000, 1_000.0, 0.5042), (2, 0.0, 0.0)] {
-            assert!((at_least(count, mean) - expected).abs() < 1e-4, "{count} at {mean}");
-        }
+        rates.map(|rate| poisson_tail((rate * season) as f32, needed))
     }
 }

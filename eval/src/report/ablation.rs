@@ -4,7 +4,8 @@ use serde::Serialize;
 use tagweave_engine::training::{Ablation, Scores};
 
 use super::table::{Cell, Table};
-use crate::evaluation::{Task, name_of};
+use crate::evaluation::Task;
+use crate::wording::{counted, name_of};
 
 /// One task's rankers, each trained without some sources.
 #[derive(Clone, Debug, Serialize)]
@@ -45,7 +46,7 @@ impl AblationReport {
     }
 
     pub(super) fn table(&self) -> Table {
-        let questions = self.rankers.first().map_or(0, |ranker| ranker.scores.questions);
+        let questions = counted(self.rankers.first().map_or(0, |ranker| ranker.scores.questions as usize), "question");
         let rows = self.rankers.iter().zip(self.changes()).map(|(ranker, (label, change))| {
             let cells = figures(&ranker.scores).into_iter().map(Cell::from);
             (label, cells.chain([Cell::text(format!("{change:+.4}"))]).collect())
@@ -55,7 +56,7 @@ impl AblationReport {
             task: self.task,
             subject: "ablation by source",
             caption: format!(
-                "Rankers trained from nothing and scored on {questions} other questions: compare these rows only."
+                "Rankers trained from nothing and scored on {questions} of their own. Compare these rows only with each other."
             ),
             header: columns.chain([format!("change in {}", self.headline())]).collect(),
             rows: rows.collect(),

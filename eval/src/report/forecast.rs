@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::table::{Cell, Table};
 use crate::evaluation::Task;
+use crate::wording::counted;
 
 /// How every forecaster did, and the paper's further experiments on its random forest.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -109,10 +110,10 @@ fn table(
 impl ForecastReport {
     pub(super) fn tables(&self) -> [Table; 4] {
         let caption = format!(
-            "{} hashtag-hours, of which {:.2}% grew by half. The paper's classifiers learned from {} earlier ones.",
-            self.held_out_rows,
+            "{}, of which {:.2}% grew by half. The regression and the forest learned from {}.",
+            counted(self.held_out_rows, "hashtag-hour"),
             100.0 * self.share_growing,
-            self.training_rows
+            counted(self.training_rows, "earlier one")
         );
         let forecasters = self.forecasters.iter().map(|Forecaster { scores, calibration_error, .. }| {
             (scores.name.clone(), scores.cells().into_iter().chain([(*calibration_error).into()]).collect())

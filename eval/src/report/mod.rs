@@ -15,7 +15,7 @@ pub use self::ablation::AblationReport;
 pub use self::forecast::{Curves, ForecastReport, ForecastScores, Forecaster, Growth, Importance};
 pub use self::ranking::{ActivityGroup, AtDepth, Comparison, Estimate, MethodScores, RankingReport};
 pub use self::setup::{History, Setup};
-use crate::evaluation::name_of;
+use crate::wording::{counted, name_of};
 
 /// The results of one evaluation. It displays as plain tables.
 #[derive(Clone, Debug, Serialize)]
@@ -42,11 +42,12 @@ impl Report {
     }
 
     fn introduction(&self) -> [String; 2] {
-        let History { posts, users, tags, follows, start, cut, end, held_out_posts } = &self.history;
-        let protocol = name_of(self.setup.protocol);
+        let History { posts, users, tags, follows, start, cut, end, held_out_posts } = self.history;
+        let sizes = [(posts, "post"), (users, "user"), (tags, "tag"), (follows, "follow"), (held_out_posts, "post")];
+        let [posts, users, tags, follows, held_out] = sizes.map(|(count, noun)| counted(count, noun));
         [
-            format!("{posts} posts, {users} users, {tags} tags and {follows} follows, from {start}."),
-            format!("The {protocol} protocol holds out {held_out_posts} posts, from {cut} to {end}."),
+            format!("{posts}, {users}, {tags} and {follows}, from {start}."),
+            format!("The {} protocol holds out {held_out}, from {cut} to {end}.", name_of(self.setup.protocol)),
         ]
     }
 }

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::table::{Cell, Table};
-use crate::evaluation::{Task, name_of};
+use crate::evaluation::Task;
 use crate::ranking::{DEEPEST, DEPTHS, HEADLINE};
+use crate::wording::{counted, name_of};
 
 /// A figure with its 95% bootstrap interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -110,7 +111,7 @@ const FEW_USERS: usize = 30;
 impl RankingReport {
     pub(crate) fn cautions(&self) -> impl Iterator<Item = String> {
         let (task, users) = (name_of(self.task), self.users);
-        let few = format!("{task} asks about only {users} user(s), too few for its figures or intervals to be trusted");
+        let few = format!("{task} asks about only {}, too few to trust its figures", counted(users, "user"));
         let silent = self
             .methods
             .iter()
@@ -145,9 +146,9 @@ impl RankingReport {
     pub(super) fn recall(&self) -> Table {
         let first = if self.task == Task::Discover { HEADLINE } else { 0 };
         let caption = format!(
-            "{} questions about {} users. {:.1}% of the right tags did not exist yet. ± is half a 95% interval.",
-            self.questions,
-            self.users,
+            "{} about {}. {:.1}% of the right tags did not exist yet. ± is half a 95% interval.",
+            counted(self.questions, "question"),
+            counted(self.users, "user"),
             100.0 * self.new_tags
         );
         let columns = DEPTHS[first..].iter().map(|depth| format!("recall@{depth}"));

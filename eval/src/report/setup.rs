@@ -1,5 +1,6 @@
 //! How an evaluation was run, and on what.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tagweave_engine::Method;
 use tagweave_events::Time;
@@ -66,7 +67,7 @@ pub struct History {
     pub users: usize,
     /// Distinct tags.
     pub tags: usize,
-    /// Follows.
+    /// Distinct follows, those undone later included.
     pub follows: usize,
     /// The time of the first post.
     pub start: Time,
@@ -85,7 +86,7 @@ impl History {
             posts: corpus.posts.len(),
             users: corpus.users.len(),
             tags: corpus.tags.len(),
-            follows: corpus.follows.len(),
+            follows: corpus.follows.iter().filter(|of| of.active).map(|of| of.users).collect::<FxHashSet<_>>().len(),
             start: corpus.posts.first().map_or(cut, |post| post.time),
             cut,
             end,

@@ -60,7 +60,7 @@ fn someone_elses_predictions_are_read_leniently_and_refused_clearly() {
     let (rejected, report) = score(&format!("\u{feff}{right}\r\n\r\n{{\"user\": \"cy\", \"tags\": []}}")).unwrap();
     let scores = &report["rankings"][0]["methods"][0];
     assert_eq!((rejected, &scores["at"][1]["recall"]["value"], &scores["unanswered"]), (1, &json!(0.5), &json!(1)));
-    assert!(report["notes"].to_string().contains("1 line(s) of theirs.jsonl answer no question"));
+    assert!(report["notes"].to_string().contains("theirs.jsonl has 1 line for no question"));
 
     for (text, cause) in [
         (&*format!("{right}\n{right}"), "theirs.jsonl:2: an earlier line answers the same question"),

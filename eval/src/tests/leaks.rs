@@ -9,7 +9,7 @@ use crate::ranking::Sheet;
 use crate::replay::Replay;
 use crate::{Evaluation, Protocol, Task, baselines};
 
-/// From `from` on, posts change hands, words and tags, and their authors follow each other.
+/// From `from` on, posts change hands, words and tags, their authors follow each other, and the old follows end.
 fn rewritten(events: &[Event], from: Time) -> Vec<Event> {
     let (mut changed, mut previous) = (Vec::new(), String::from("newcomer"));
     for event in events {
@@ -22,6 +22,9 @@ fn rewritten(events: &[Event], from: Time) -> Vec<Event> {
                 let text = format!("{} and more #later #later{}", post.text.replace('#', ""), changed.len() % 7);
                 changed.push(Event::Post(Post { id: post.id.clone(), user, time: post.time, text, ..Post::default() }));
                 changed.extend((follow.target.as_ref() != Some(&follow.user)).then_some(Event::Link(follow)));
+            }
+            Event::Link(link) => {
+                changed.extend([event.clone(), Event::Link(Link { active: false, time: Some(from), ..link.clone() })]);
             }
             _ => changed.push(event.clone()),
         }

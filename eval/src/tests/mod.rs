@@ -8,8 +8,9 @@ mod questions;
 
 use tagweave_events::{Event, Post, Time};
 
-use crate::corpus::{Corpus, Sieve};
+use crate::corpus::Corpus;
 use crate::protocol::{DAY, HOUR};
+use crate::sieve::Sieve;
 use crate::{Evaluation, Simulation};
 
 /// Midnight on 2024-01-01.

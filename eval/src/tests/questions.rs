@@ -1,6 +1,6 @@
 //! What is asked of small histories, worked out by hand.
 
-use tagweave_events::{DeletePost, Event, Post, Time, Visibility};
+use tagweave_events::{Account, Ban, DeletePost, Event, Post, Profile, Standing, Time, Visibility};
 
 use super::{START, load, post, posts};
 use crate::corpus::Corpus;
@@ -82,6 +82,19 @@ fn only_what_survives_in_public_is_asked_about_whatever_the_order() {
 }
 
 #[test]
+fn a_late_ban_suspension_opt_out_or_deletion_holds_for_the_whole_history() {
+    let (user, time) = (String::from("bo"), Some(Time::from_seconds(START + 30 * DAY)));
+    let account = |standing| Event::Account(Account { user: user.clone(), standing, time });
+    let opt_out = Event::Profile(Profile { user: user.clone(), time, opt_out: Some(true), ..Profile::default() });
+    let ban = Event::Ban(Ban { tag: "Birds".into(), active: true, time });
+    for removal in [ban, account(Standing::Suspended), opt_out, account(Standing::Deleted)] {
+        let (corpus, events) = load([history(), vec![removal]].concat());
+        assert_eq!(spelled(&corpus, &discover(&corpus, PERIOD, Protocol::Period, 100)), ["7 ada rain+flood"]);
+        assert!(matches!(events.last(), Some(Event::Post(_))));
+    }
+}
+
+#[test]
 fn the_held_out_span_is_the_last_fifth_or_whole_weeks_to_midnight() {
     let (corpus, _) = load(history());
     let weekly = Evaluation { protocol: Protocol::Weekly, weeks: 2, ..Evaluation::default() };
@@ -140,7 +153,7 @@ fn too_little_history_is_explained() {
     );
     assert!(fault(posts(&[("ada", 0, "#a"), ("ada", 9, "#a")]), Evaluation::default()).contains("takes up a new tag"));
     let weekly = Evaluation { protocol: Protocol::Weekly, ..Evaluation::default() };
-    assert!(fault(history(), weekly).contains("span 21 day(s)"));
+    assert!(fault(history(), weekly).contains("span 21 days"));
 
     let all = Evaluation { tasks: vec![Task::Discover, Task::Suggest, Task::Forecast], ..Evaluation::default() };
     let report = evaluate(history(), &all).unwrap();

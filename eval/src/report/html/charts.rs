@@ -4,6 +4,9 @@ use super::plot::{Axis, Chart, Line, bars, legend};
 use crate::ranking::{DEPTHS, HEADLINE};
 use crate::report::{AblationReport, Curves, ForecastReport, RankingReport};
 
+/// The ticks of a logarithmic axis of probability.
+const POWERS: [(f64, &str); 4] = [(-3.0, "≤0.001"), (-2.0, "0.01"), (-1.0, "0.1"), (0.0, "1")];
+
 /// Charts of the same lines under one legend, and then `more`.
 fn row(charts: &[Chart], more: &str) -> String {
     let figures: String = charts.iter().map(Chart::draw).collect();
@@ -50,10 +53,14 @@ pub fn forecast(report: &ForecastReport) -> String {
             |name: &String, curves| Line { name: name.clone(), points: curve(curves).clone(), ..Line::default() };
         report.forecasters.iter().map(|of| line(&of.scores.name, &of.curves)).collect()
     };
-    let [roc, precision, calibration] =
+    let [roc, mut precision, mut calibration] =
         [lines(|of| &of.roc), lines(|of| &of.precision_recall), lines(|of| &of.calibration)];
-    // Both axes of the calibration chart end together, so that the truth is its diagonal.
-    let most = calibration.iter().flat_map(|line| line.points.iter().flatten().copied()).fold(0.0, f64::max);
+    // Precision on the first few rows is noise, and would set the scale.
+    precision.iter_mut().for_each(|line| line.points.retain(|&[recall, _]| recall >= 0.01));
+    // Growth is rare, so on even axes every honest probability would lie in one corner.
+    let chances = calibration.iter_mut().flat_map(|line| line.points.as_flattened_mut());
+    chances.for_each(|chance| *chance = chance.log10().max(POWERS[0].0));
+    let logarithmic = |title| Axis::labelled(title, POWERS.map(|(power, label)| (power, label.into())).into());
     let charts = [
         Chart {
             title: "ROC curve (dashed: chance)",
@@ -71,10 +78,10 @@ pub fn forecast(report: &ForecastReport) -> String {
         },
         Chart {
             title: "Calibration (dashed: perfect)",
-            x: Axis::up_to("forecast probability", [most]),
-            y: Axis::up_to("share that grew", [most]),
+            x: logarithmic("forecast probability"),
+            y: logarithmic("share that grew"),
             lines: &calibration,
-            guide: Some([[0.0, 0.0], [most, most]]),
+            guide: Some([[POWERS[0].0; 2], [0.0; 2]]),
         },
     ];
     let importance: Vec<_> = report.importance.iter().map(|of| (of.feature.to_owned(), of.share)).collect();

@@ -7,7 +7,8 @@ use html_escape::encode_safe as escape;
 
 use super::table::{Cell, Table};
 use super::{Report, Setup};
-use crate::evaluation::{Task, name_of};
+use crate::evaluation::Task;
+use crate::wording::name_of;
 
 const HEAD: &str = concat!(
     r#"<!doctype html><html lang="en"><head><meta charset="utf-8">"#,
@@ -22,7 +23,7 @@ fn question(task: Task) -> &'static str {
     match task {
         Task::Discover => "Which tags will a user take up that they have never used?",
         Task::Suggest => "Given a post without its hashtags, which tags did its author choose?",
-        Task::Forecast => "Which tags of the last day will be used half as often again in the coming hour?",
+        Task::Forecast => "Which tags of the last day will grow by half in the coming hour?",
     }
 }
 

@@ -6,7 +6,7 @@ const WIDTH: f64 = 420.0;
 const HEIGHT: f64 = 300.0;
 
 /// The edges of the area in which lines are drawn.
-const LEFT: f64 = 56.0;
+const LEFT: f64 = 64.0;
 const RIGHT: f64 = WIDTH - 18.0;
 const TOP: f64 = 12.0;
 const BOTTOM: f64 = HEIGHT - 46.0;
