@@ -6,13 +6,7 @@ use anyhow::Result;
 
 use crate::cli::model::{Download, Model};
 
-const EXAMPLES: &str = "\
-Examples:
-  tagweave evaluate posts.csv follows.csv users.csv
-  tagweave evaluate --generator none --task suggest --json posts.jsonl.gz";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     evaluation: tagweave_eval::cli::Args,
