@@ -31,9 +31,13 @@ export class ApiError extends Error {
  */
 export const hasCode = (error, code) => error instanceof ApiError && error.code === code;
 
-function refuse() {
-  key.forget();
-  service.dispatchEvent(new Event("refused"));
+/** @param {string} secret */
+function refuse(secret) {
+  // Several requests can fail on one key, and a late one must not drop the next key.
+  if (key.get() === secret) {
+    key.forget();
+    service.dispatchEvent(new Event("refused"));
+  }
   return new ApiError("unauthorized", "the key is wrong");
 }
 
@@ -45,12 +49,12 @@ function refuse() {
 async function call(path, request) {
   const secret = key.get() ?? "";
   // No key has other characters, and `fetch` throws on some of them.
-  if (!/^[!-~]+$/.test(secret)) throw refuse();
+  if (!/^[!-~]+$/.test(secret)) throw refuse(secret);
   const headers = { Authorization: `Bearer ${secret}`, "Content-Type": "application/json" };
   const response = await fetch(`v1/${path}`, { ...request, headers }).catch(() => {
     throw new ApiError("unreachable", "the service cannot be reached; check that it is still running");
   });
-  if (response.status === 401) throw refuse();
+  if (response.status === 401) throw refuse(secret);
   const reply = await response.json().catch(() => null);
   if (response.ok && reply) return reply;
   // A proxy's error page is not our JSON.

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { html, icon } from "./dom.js";
 import { editor } from "./editor.js";
 import { notice, panel } from "./panel.js";
-import { bar, card, hashtag, list, reasons, skippedNote } from "./parts.js";
+import { card, hashtag, list, reasons, scoreBar, skippedNote } from "./parts.js";
 
 const SUGGESTED = 8;
 
@@ -63,7 +63,7 @@ export const compose = {
       }
       const rows = reply.tags.map((ranked) => {
         const words = html("span", { class: "words" }, hashtag(ranked.tag), reasons(ranked, REASONS));
-        const row = html("button", { class: "row" }, icon("plus"), words, bar(ranked.score / best || 0));
+        const row = html("button", { class: "row" }, icon("plus"), words, scoreBar(ranked, best));
         row.addEventListener("click", () => {
           field.add(ranked.tag);
           // The next list is a moment away, and a second press should not add the tag again.

@@ -51,6 +51,7 @@ export function editor(draft, user, changed) {
   /** @param {RankedTag[]} tags */
   function offer(tags) {
     offered = tags;
+    menu.element.ariaBusy = null;
     menu.show(tags.map(option), true);
     const mark = tags.length > 0 && mirror.querySelector(`[data-start="${typing()?.start}"]`);
     if (!mark) return;
@@ -66,6 +67,7 @@ export function editor(draft, user, changed) {
     const [prefix, signal] = [field.value.slice(span.start + 1, field.selectionStart), nextSignal()];
     // Until the reply comes, Enter must not take a tag that no longer fits.
     offer(offered.filter(({ tag }) => folded(tag).startsWith(folded(prefix))));
+    menu.element.ariaBusy = "true";
     // The suggestions beside the field report a service that is down.
     const reply = await api.completions({ prefix, user, limit: OFFERED }, signal).catch(() => null);
     if (!signal.aborted) offer(reply?.tags ?? []);

@@ -1,7 +1,7 @@
 // How members moved between communities, as bands from each period to the next.
 
 import { html, svg } from "./dom.js";
-import { count, day, percent } from "./format.js";
+import { count, percent, periodNames } from "./format.js";
 import { notice } from "./panel.js";
 import { card, list } from "./parts.js";
 
@@ -90,7 +90,7 @@ function summary({ flows, periods }) {
     .slice(0, 1)
     .map(
       ({ period, from, to, users }) =>
-        ` The largest move is ${count(users, "user")} from community ${from} to ${to}, on ${day(periods[period + 1] ?? "")}.`,
+        ` The largest move is ${count(users, "user")} from community ${from} to ${to} (${periodNames(periods)[period + 1]}).`,
     );
   const stayed = `${percent(1 - (total(moves) / total(placed) || 0))} of members stay from one period to the next.`;
   return html("p", { class: "note" }, stayed, largest);
@@ -101,13 +101,13 @@ function summary({ flows, periods }) {
  * @param {Palette} colours
  */
 export function flowsCard(graph, colours) {
-  const head = { title: "Movement", hint: "Members from one period to the next." };
+  const head = { title: "Movement", hint: "Between communities, period by period." };
   if (graph.flows.length === 0)
     return card(head, notice("graph", "No movement yet", "It takes two periods to show any."));
   return card(
     head,
     html("div", { class: "flows" }, chart(graph, colours)),
-    list(graph.periods.map(day), "axis"),
+    list(periodNames(graph.periods), "axis"),
     summary(graph),
   );
 }

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { fill, html, icon } from "./dom.js";
 import { cause, notice, panel } from "./panel.js";
-import { bar, card, choice, hashtag, list, reasons, skippedNote, sourceName } from "./parts.js";
+import { card, choice, hashtag, list, reasons, scoreBar, skippedNote, sourceName } from "./parts.js";
 import { profileCard } from "./profile.js";
 import { tagButton } from "./related.js";
 
@@ -45,20 +45,19 @@ function recommendationsCard({ user, readOnly }) {
    * @param {number} best
    */
   function row(ranked, best) {
-    const { tag, score, sources } = ranked;
+    const { tag, sources } = ranked;
     const dismiss = {
       class: "round",
       title: "Dismiss",
       "aria-label": `Dismiss #${tag}`,
       click: () => send("dismiss", tag),
     };
-    const title = `Score ${score.toPrecision(2)}, from: ${sources.map(sourceName).join(", ")}`;
     const generated = sources.includes("generator") && html("span", { class: "pill" }, sourceName("generator"));
     return html(
       "div",
       { class: "row" },
       html("div", { class: "words" }, html("div", { class: "tools" }, tagButton(tag), generated), reasons(ranked)),
-      html("div", { title }, bar(score / best || 0)),
+      scoreBar(ranked, best),
       !readOnly && html("button", dismiss, icon("cross")),
     );
   }
@@ -71,7 +70,7 @@ function recommendationsCard({ user, readOnly }) {
         ? list(rows, "rows ranked")
         : notice("hash", "Nothing to recommend yet", "There is no tag in public use that is new to this user."),
       skippedNote(reply),
-      readOnly && html("p", { class: "note" }, "Dismissing a tag needs the full key."),
+      readOnly && rows.length > 0 && html("p", { class: "note" }, "Dismissing a tag needs the full key."),
     ];
   });
 

@@ -17,9 +17,19 @@ export const count = (value, one, many = `${one}s`) => `${number(value)} ${value
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** @param {string} time */
-export const day = (time) =>
-  new Date(time).toLocaleDateString(LOCALE, { day: "numeric", month: "short", timeZone: "UTC" });
+/**
+ * Names periods by their starts, in units that suit a history of hours, months or years.
+ * @param {string[]} starts Evenly spaced.
+ */
+export function periodNames(starts) {
+  const [first = 0, second = Infinity] = starts.map(Date.parse);
+  const days = (second - first) / 86_400_000;
+  /** @type {Intl.DateTimeFormatOptions} */
+  let units = { month: "short", year: "numeric" };
+  if (days < 31) units = { day: "numeric", month: "short" };
+  if (days < 1) units = { weekday: "short", hour: "2-digit", minute: "2-digit" };
+  return starts.map((start) => new Date(start).toLocaleString(LOCALE, { ...units, timeZone: "UTC" }));
+}
 
 /** @param {string} time */
 export const moment = (time) =>

@@ -1,7 +1,7 @@
 // The map of one layer of the graph in one period.
 
 import { fill, html, svg } from "./dom.js";
-import { count, day, number } from "./format.js";
+import { count, number, periodNames } from "./format.js";
 import { layout } from "./layout.js";
 import { card, choice, hashtag } from "./parts.js";
 import { address } from "./route.js";
@@ -103,15 +103,10 @@ export function mapCard({ nodes, layers, periods, users }, colours, user) {
     layer = chosen;
     draw();
   });
-  const periodChoice = choice(
-    "Period",
-    periods.map((start, index) => [index, day(start)]),
-    period,
-    (chosen) => {
-      period = chosen;
-      draw();
-    },
-  );
+  const periodChoice = choice("Period", [...periodNames(periods).entries()], period, (chosen) => {
+    period = chosen;
+    draw();
+  });
   draw();
   return card(
     { title: "Map", tools: layerChoice },

@@ -59,6 +59,16 @@ export function reasons(tag, most) {
 /** @param {string} source */
 export const sourceName = (source) => (source === "generator" ? "mT5" : source.replaceAll("_", " "));
 
+/**
+ * Scores compare only within a list, so each is drawn against the best.
+ * @param {RankedTag} tag
+ * @param {number} best
+ */
+export function scoreBar({ score, sources }, best) {
+  const title = `Score ${score.toPrecision(2)}, from: ${sources.map(sourceName).join(", ")}`;
+  return html("span", { class: "score", title }, bar(score / best || 0));
+}
+
 /** @param {RankedTags} reply */
 export const skippedNote = ({ skipped }) =>
   skipped.length > 0 &&

@@ -112,10 +112,7 @@ export const trends = {
         "div",
         { class: "columns" },
         card({ title: "Trending now", hint: "By distinct authors, against each tag’s own normal." }, rising.element),
-        card(
-          { title: "Forecast", hint: "Everyone’s tags, by the chance that use grows by half next hour." },
-          coming.element,
-        ),
+        card({ title: "Forecast", hint: "The chance that use by everyone grows by half next hour." }, coming.element),
       ),
     ];
   },
