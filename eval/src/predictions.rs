@@ -111,7 +111,7 @@ pub fn read(file: &Path, corpus: &mut Corpus, folds: Folds, sheets: &mut [Sheet]
         places.extend(keys.enumerate().map(|(place, key)| (key, (nth, place))));
     }
     let text = BufReader::new(encoding_rs_io::DecodeReaderBytes::new(File::open(file).map_err(Error::in_file(file))?));
-    let mut found: IndexMap<(usize, Option<String>), Vec<Option<Vec<u32>>>, FxBuildHasher> = IndexMap::default();
+    let mut found = IndexMap::with_hasher(FxBuildHasher);
     let mut strays = 0;
     for (number, text) in (1..).zip(text.lines()) {
         let wrong = |message: &str| Error::Prediction { file: file.into(), line: number, message: message.into() };
