@@ -55,8 +55,13 @@ pub fn forecast(report: &ForecastReport) -> String {
     };
     let [roc, mut precision, mut calibration] =
         [lines(|of| &of.roc), lines(|of| &of.precision_recall), lines(|of| &of.calibration)];
-    // Precision on the first few rows is noise, and would set the scale.
-    precision.iter_mut().for_each(|line| line.points.retain(|&[recall, _]| recall >= 0.01));
+    for Line { points, .. } in &mut precision {
+        // Precision on the first few rows is noise, and would set the scale.
+        points.retain(|&[recall, _]| recall >= 0.01);
+        // Steps enclose the area that PR-AUC measures. A straight line across tied scores would overstate it.
+        let steps = points.windows(2).flat_map(|pair| [pair[0], [pair[0][0], pair[1][1]]]);
+        *points = steps.chain(points.last().copied()).collect();
+    }
     // Growth is rare, so on even axes every honest probability would lie in one corner.
     let chances = calibration.iter_mut().flat_map(|line| line.points.as_flattened_mut());
     chances.for_each(|chance| *chance = chance.log10().max(POWERS[0].0));
