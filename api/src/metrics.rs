@@ -16,14 +16,14 @@ use crate::upkeep::age;
 
 const PREFIX: &str = "tagweave";
 
-type Labels<const N: usize> = [(&'static str, &'static str); N];
+type Labels<const N: usize, Value = &'static str> = [(&'static str, Value); N];
 type Level = Gauge<f64, AtomicU64>;
 
 /// What is counted as it happens.
 pub struct Metrics {
     registry: Registry,
-    latency: Family<[(&'static str, String); 1], Histogram, fn() -> Histogram>,
-    replies: Family<[(&'static str, String); 2], Counter>,
+    latency: Family<Labels<1, String>, Histogram, fn() -> Histogram>,
+    replies: Family<Labels<2, String>, Counter>,
     events: Family<Labels<2>, Counter>,
     rebuilds: Family<Labels<1>, Counter>,
 }

@@ -1,5 +1,7 @@
 //! Hands a batch of records to the engine, and counts what became of them.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use tagweave_engine::{Engine, Error};
 use tagweave_events::{Record, Rejection};
@@ -18,7 +20,9 @@ pub struct EventsReply {
     unchanged: usize,
     /// Records of kinds that a recommender has no use for, such as likes.
     skipped: usize,
-    /// The others.
+    /// The same by kind, which is where a misspelt `type` shows.
+    skipped_kinds: BTreeMap<String, usize>,
+    /// The records that could not be used.
     pub rejected: Vec<RejectedRecord>,
 }
 
@@ -41,14 +45,15 @@ pub fn take_in(
     records: impl IntoIterator<Item = (u64, Record)>,
     cursor: Option<Cursor>,
 ) -> Result<EventsReply, Error> {
-    let (mut events, mut lines, mut rejected, mut skipped) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let (mut events, mut lines, mut rejected) = (Vec::new(), Vec::new(), Vec::new());
+    let mut skipped_kinds = BTreeMap::new();
     for (line, record) in records {
         match record {
             Record::Event(event) => {
                 events.push(event);
                 lines.push(line);
             }
-            Record::Skipped(_) => skipped += 1,
+            Record::Skipped(kind) => *skipped_kinds.entry(kind).or_default() += 1,
             Record::Rejected(rejection) => rejected.push((line, rejection)),
         }
     }
@@ -58,10 +63,17 @@ pub fn take_in(
     }?;
     rejected.extend(receipt.rejected.into_iter().map(|(place, rejection)| (lines[place], rejection)));
     rejected.sort_by_key(|&(line, _)| line);
+    let skipped = skipped_kinds.values().sum();
     for (outcome, count) in [("accepted", receipt.accepted), ("skipped", skipped), ("rejected", rejected.len())] {
         state.metrics.count_events(source, outcome, count);
     }
     let rejected =
         rejected.into_iter().map(|(line, Rejection { code, message })| RejectedRecord { line, code, message });
-    Ok(EventsReply { accepted: receipt.accepted, unchanged: receipt.unchanged, skipped, rejected: rejected.collect() })
+    Ok(EventsReply {
+        accepted: receipt.accepted,
+        unchanged: receipt.unchanged,
+        skipped,
+        skipped_kinds,
+        rejected: rejected.collect(),
+    })
 }

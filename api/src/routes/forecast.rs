@@ -13,7 +13,7 @@ use crate::service::State;
 #[into_params(parameter_in = Query)]
 struct Threshold {
     /// The fewest people who must have written a tag in the last day.
-    #[param(default = 3)]
+    #[param(default = 3, value_type = Option<u64>, maximum = 4_294_967_295_u32)]
     min_authors: Option<u32>,
 }
 

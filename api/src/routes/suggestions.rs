@@ -2,9 +2,11 @@
 
 use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
+use serde_json::value::RawValue;
 use tagweave_engine::{Method, Query, RankedTags};
 use utoipa::ToSchema;
+use utoipa::openapi::schema::{ObjectBuilder, SchemaType, Type};
 
 use crate::http::{ListOptions, Result, json_body};
 use crate::service::State;
@@ -15,7 +17,7 @@ use crate::service::State;
 struct SuggestionRequest {
     /// The draft, which may be empty.
     text: String,
-    /// Its author.
+    #[schema(schema_with = id_schema, required = false)]
     user: Option<Id>,
     /// The most tags to return.
     #[schema(minimum = 1, maximum = 1000, default = 10)]
@@ -34,20 +36,22 @@ struct SuggestionRequest {
 }
 
 /// An id. An integer is read as its digits.
-#[derive(Deserialize, ToSchema)]
-#[serde(untagged, expecting = "an id must be a string or an integer")]
-enum Id {
-    Text(String),
-    Number(u64),
+struct Id(String);
+
+impl<'de> Deserialize<'de> for Id {
+    /// Works from the raw JSON, so that an integer of any size keeps its digits.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let json = <&RawValue>::deserialize(deserializer)?.get();
+        if json.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') {
+            return Ok(Self(json.to_owned()));
+        }
+        serde_json::from_str(json).map(Self).map_err(|_| de::Error::custom("an id must be a string or an integer"))
+    }
 }
 
-impl From<Id> for String {
-    fn from(id: Id) -> Self {
-        match id {
-            Id::Text(text) => text,
-            Id::Number(number) => number.to_string(),
-        }
-    }
+fn id_schema() -> ObjectBuilder {
+    let kinds = SchemaType::from_iter([Type::String, Type::Integer, Type::Null]);
+    ObjectBuilder::new().schema_type(kinds).description(Some("Its author. An integer is read as its digits."))
 }
 
 /// Tags for a draft
@@ -62,6 +66,6 @@ pub async fn suggestions(state: Data<State>, request: HttpRequest, payload: Payl
     let SuggestionRequest { text, user, limit, at, method, lang, exclude } =
         json_body(&state, &request, payload).await?;
     let query = ListOptions { limit, at, method, lang }.query(state.options.clock)?;
-    let (user, query) = (user.map(String::from), Query { exclude: exclude.unwrap_or_default(), ..query });
+    let (user, query) = (user.map(|Id(user)| user), Query { exclude: exclude.unwrap_or_default(), ..query });
     state.answer(ticket, move |engine| Ok(engine.suggest(user.as_deref(), &text, &query)?)).await
 }
