@@ -87,10 +87,11 @@ impl<'a> Client<'a> {
         let url = format!("{endpoint}/{}/resolve/{revision}/{name}", self.model);
         let head = |url: &str| self.send(self.agent.head(url).config().max_redirects(0).build());
         let mut response = head(&url)?;
+        let origin = endpoint.split('/').take(3).collect::<Vec<_>>().join("/");
         // A redirect within the hub leads to the facts. One to its file servers carries them.
         for _ in 0..MAX_REDIRECTS {
             match header(&response, &["location"]).filter(|target| target.starts_with('/')) {
-                Some(target) => response = head(&format!("{endpoint}{target}"))?,
+                Some(target) => response = head(&format!("{origin}{target}"))?,
                 None => break,
             }
         }
