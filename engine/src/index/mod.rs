@@ -46,6 +46,14 @@ impl Change {
         };
     }
 
+    /// In a list by time of last use, moves `key` between its `previous` use, if any, and one at `time`.
+    fn latest<K: Ord + Copy>(self, list: &mut Vec<(Moment, K)>, key: K, previous: Option<Moment>, time: Moment) {
+        if let Some(previous) = previous {
+            self.opposite().in_sorted(list, (previous, key));
+        }
+        self.in_sorted(list, (time, key));
+    }
+
     fn in_sorted<T: Ord>(self, list: &mut Vec<T>, item: T) {
         // Nearly every post is the newest.
         let at = if list.last().is_none_or(|last| *last < item) {

@@ -1,7 +1,5 @@
 //! One tag's public history.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::Change;
@@ -44,8 +42,8 @@ pub struct Bucket {
 pub struct TagHistory {
     /// Oldest first.
     pub uses: Vec<Use>,
-    /// Everyone who has used it, under the time of their last use.
-    pub users: BTreeSet<(Moment, UserId)>,
+    /// Everyone who has used it, under the time of their last use, oldest first.
+    pub users: Vec<(Moment, UserId)>,
     /// The hours and the days in which it was used, oldest first.
     pub hours: Vec<Bucket>,
     pub days: Vec<Bucket>,
@@ -55,14 +53,7 @@ impl TagHistory {
     pub(super) fn change_use(&mut self, change: Change, this: Use, repost: bool, around: &Around) {
         change.in_sorted(&mut self.uses, this);
         if around.any.next.is_none() {
-            let previous = around.any.previous.map(|time| (time, this.user));
-            if change == Change::Add {
-                previous.map(|previous| self.users.remove(&previous));
-                self.users.insert((this.time, this.user));
-            } else {
-                self.users.remove(&(this.time, this.user));
-                self.users.extend(previous);
-            }
+            change.latest(&mut self.users, this.user, around.any.previous, this.time);
         }
         for (buckets, width) in [(&mut self.hours, HOUR), (&mut self.days, DAY)] {
             let mut series = Series { buckets, width };

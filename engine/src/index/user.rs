@@ -63,10 +63,7 @@ impl UserHistory {
             self.uses.insert(key);
         }
         if let Some(Neighbours { previous, next: None }) = around.as_ref().map(|around| around.any) {
-            if let Some(previous) = previous {
-                change.opposite().in_sorted(&mut self.tags, (previous, tag));
-            }
-            change.in_sorted(&mut self.tags, (card.time, tag));
+            change.latest(&mut self.tags, tag, previous, card.time);
         }
         around
     }

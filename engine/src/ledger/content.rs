@@ -28,6 +28,8 @@ pub struct Content {
     first_tag: u32,
     first_term: u32,
     tags: u16,
+    /// A bit for each of its first tags that its text also has as a word, a cashtag or a mention.
+    echoes: u16,
     contacts: u8,
     words: u8,
     pieces: u8,
@@ -37,6 +39,11 @@ pub struct Content {
 impl Content {
     pub fn tag_count(self) -> usize {
         self.tags.into()
+    }
+
+    /// Whether the text spells the tag at this place, too.
+    pub fn echoes(self, place: usize) -> bool {
+        self.echoes.unbounded_shr(place as u32) & 1 != 0
     }
 
     /// The same tags and nothing of the text.
@@ -125,6 +132,10 @@ impl Ledger {
         self.terms_after_contacts(content, content.matched())
     }
 
+    pub fn slots_of(&self, content: Content) -> &[TermId] {
+        &self.indexed_terms_of(content)[content.matched()..]
+    }
+
     /// All the terms that it can be found by.
     pub fn indexed_terms_of(&self, content: Content) -> &[TermId] {
         self.terms_after_contacts(content, content.indexed())
@@ -158,8 +169,20 @@ impl Ledger {
         let pieces = add_new(&mut terms, inside_tags.filter_map(|piece| stems.term(piece, language, names)));
         let slots = add_new(&mut terms, slots(&tokens).map(|term| names.intern(&term)));
 
-        let shape =
-            Content { tags: tags.len() as u16, contacts: contact_count, words, pieces, slots, ..Content::default() };
+        let spells = |name: &str| {
+            let same = |token: &Token| token.text.trim_start_matches('$').eq_ignore_ascii_case(name);
+            tokens.iter().any(|token| token.kind != TokenKind::Hashtag && same(token))
+        };
+        let echoes = spellings.iter().zip(0..u16::BITS).map(|(name, place)| u16::from(spells(name)) << place).sum();
+        let shape = Content {
+            tags: tags.len() as u16,
+            echoes,
+            contacts: contact_count,
+            words,
+            pieces,
+            slots,
+            ..Content::default()
+        };
         self.contents.push(shape, tags.into_iter(), contacts.into_iter().chain(terms))
     }
 }

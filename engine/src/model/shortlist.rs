@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::best::best_first;
-use crate::clock::{DAY, Moment, decay};
+use crate::clock::{DAY, Moment, fade};
 use crate::ids::TagId;
 use crate::index::{Bucket, Index, TagHistory};
 
@@ -26,7 +26,8 @@ pub struct Shortlist {
 impl Shortlist {
     pub fn of(index: &Index, now: Moment) -> Self {
         let today = now / DAY;
-        let used: Vec<_> = index.tags.iter().filter(|(_, history)| !history.uses.is_empty()).collect();
+        // The tags of one person alone are most of them, and are for the other sources to find.
+        let used: Vec<_> = index.tags.iter().filter(|(_, history)| history.users.len() > 1).collect();
         let list = |score: &dyn Fn(&TagHistory) -> f32| {
             best_first(used.iter().map(|&(tag, history)| (tag, score(history))))
                 .take(LENGTH)
@@ -34,8 +35,8 @@ impl Shortlist {
                 .collect()
         };
         let faded = |history: &TagHistory, half_life: u32, count: fn(&Bucket) -> f32| {
-            let days = history.days.iter().rev().take(120);
-            days.map(|day| count(day) * decay(today.saturating_sub(day.at), half_life)).sum()
+            let days = history.days.iter().rev().take_while(|day| day.at + 8 * half_life > today);
+            days.map(|day| count(day) * fade(today.saturating_sub(day.at), [half_life])[0]).sum()
         };
         let year_ago = today.saturating_sub(YEAR_IN_DAYS);
         Self {

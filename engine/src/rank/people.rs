@@ -24,7 +24,7 @@ const SHARED_TAGS: usize = 80;
 const USERS_PER_TAG: usize = 100;
 
 /// The people kept in a group that is chosen by strength.
-pub const NEAREST: usize = 40;
+const NEAREST: usize = 60;
 
 /// Whether `other` is someone else whose public posts count for the user.
 pub fn counts(ask: &Ask, other: UserId) -> bool {
@@ -65,6 +65,12 @@ pub fn contacts(ask: &Ask) -> Group {
     ties(ask, ask.own_posts().take(TIE_POSTS).flat_map(|(_, card)| named(card)))
 }
 
+/// Those whom the draft mentions.
+pub fn mentioned(ask: &Ask) -> Group {
+    let terms = ask.draft.iter().flat_map(|draft| draft.terms.iter().flatten());
+    ties(ask, terms.filter_map(|&term| Some((ask.now, ask.ledger.contact(term)?))))
+}
+
 /// Those who repost or answer the user.
 pub fn audience(ask: &Ask) -> Group {
     let responses = ask.history().into_iter().flat_map(|history| history.responses.iter().rev().take(TIE_POSTS));
@@ -90,7 +96,7 @@ pub fn alike(ask: &Ask) -> [Group; 2] {
         }
     }
     // Someone who uses every tag shares some with anyone.
-    let breadth = |other: UserId| (ask.index.users[other].tags.len() as f32 + 10.0).sqrt();
+    let breadth = |other: UserId| (ask.index.users[other].tags.len() as f32 + 50.0).sqrt();
     let shared: Vec<_> =
         shared.into_iter().map(|(other, sums)| (other, sums.map(|sum| sum * sum / breadth(other)))).collect();
     [0, 1].map(|kind| strongest(ask, shared.iter().map(|(other, sums)| (*other, sums[kind])).collect()))

@@ -19,7 +19,7 @@ impl Ask<'_> {
     /// Whether what this person does in public counts for the user.
     #[inline]
     pub fn hears(&self, other: UserId) -> bool {
-        !(self.moderated && self.account().is_some_and(|user| user.blocks.is_on(other)))
+        !self.moderated || self.account().is_none_or(|user| !user.blocks.is_on(other))
     }
 
     pub fn has_used(&self, tag: TagId) -> bool {

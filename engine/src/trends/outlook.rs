@@ -153,6 +153,15 @@ impl<'a> Outlook<'a> {
             std::array::from_fn(|at| uses[at] / (self.volume[at] + 2.0) * self.expected / needed as f32);
         rows.put_each(Popular, "expected", SPAN_NAMES, expected);
         rows.put_each(Popular, "uses", ["3h", "1d", "7d"], [uses[1], uses[3], uses[4]]);
+        // Hours with any use are steadier than uses, which come in bursts.
+        let active = [DAY, WEEK, 4 * WEEK]
+            .map(|span| history.hours_since(ask.now.saturating_sub(span)).len() as f32 / (span / HOUR) as f32);
+        rows.put_each(
+            Popular,
+            "active_hours",
+            ["1d", "7d", "28d"],
+            active.map(|share| share * self.site[1] / needed as f32),
+        );
         let blend = (0.2 * expected[1] + 0.3 * expected[2] + 0.3 * expected[3] + 0.2 * expected[4]) * needed as f32;
         rows.put(Popular, "poisson", poisson_tail(blend, needed));
 
@@ -195,6 +204,13 @@ impl<'a> Outlook<'a> {
             "tags_per_post",
             ratio(cards().map(|card| card.content.tag_count() as f32).sum(), cards().count() as f32),
         );
+        // A tag rides along with those that it is written beside.
+        let beside = cards().take(3).flat_map(|card| ask.ledger.tags_of(card.content).iter().take(6));
+        let others = beside.map(|written| &ask.index.tags[written.tag]).filter(|other| !std::ptr::eq(*other, history));
+        let lately = |other: &TagHistory, span: u32| other.uses_since(ask.now.saturating_sub(span)).len() as f32;
+        let carried =
+            others.map(|other| uses[4] * lately(other, HOUR) / (lately(other, WEEK) + 5.0)).fold(0.0, f32::max);
+        rows.put(Related, "carried", carried / needed as f32);
         rows.put(
             Network,
             "repost_share",
@@ -260,6 +276,7 @@ impl<'a> Outlook<'a> {
         }
         rows.put_each(Habit, "drive", ["minutes", "hour", "hours", "usual", "usual_today"], drive);
         let (last, share) = first.unwrap_or_default();
+        rows.put(Habit, "last_user_drive", share * last.recent[1] * last.streak / needed as f32);
         rows.put_each(
             Habit,
             "last_user",

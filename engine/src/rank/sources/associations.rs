@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Evidence;
+use super::{Evidence, newest_and_older};
 use crate::clock::{DAY, fade};
 use crate::features::Rows;
 use crate::features::Source::Text;
@@ -12,8 +12,8 @@ use crate::rank::pool::Pool;
 use crate::rank::probe::Probe;
 
 /// The newest posts read for each term, without a draft and with one, and the terms read.
-const POSTS: [usize; 2] = [30, 50];
-const TERMS: usize = 32;
+const POSTS: [usize; 2] = [40, 50];
+const TERMS: [usize; 2] = [64, 32];
 
 /// Posts imagined to have the term and no tag, so that one sighting is no certainty.
 const DOUBT: f32 = 1.0;
@@ -27,6 +27,7 @@ struct Chance {
     recent: f32,
     own: f32,
     terms: f32,
+    breadth: f32,
 }
 
 pub struct Associations<'a> {
@@ -38,14 +39,11 @@ pub struct Associations<'a> {
 fn associate(ask: &Ask, terms: impl Iterator<Item = (TermId, f32)>) -> FxHashMap<TagId, Chance> {
     let mut chances: FxHashMap<TagId, Chance> = FxHashMap::default();
     let mut counts: FxHashMap<TagId, [f32; 3]> = FxHashMap::default();
-    for (term, weight) in terms.take(TERMS) {
-        let cards = ask.index.postings[term]
-            .iter()
-            .rev()
-            .take(ask.either(POSTS[0], POSTS[1]))
+    for (term, weight) in terms.take(ask.either(TERMS[0], TERMS[1])) {
+        let cards = newest_and_older(&ask.index.postings[term], ask.either(POSTS[0], POSTS[1]))
             .map(|&post| &ask.index.cards[post]);
         let mut totals = [DOUBT; 3];
-        for card in cards.filter(|card| ask.hears(card.user)) {
+        for card in cards.filter(|card| ask.hears(card.user) && (ask.draft.is_some() || Some(card.user) != ask.user)) {
             let post = [1.0, fade(ask.age(card.time), [3 * DAY])[0], f32::from(Some(card.user) == ask.user)];
             let add = |sums: &mut [f32; 3]| sums.iter_mut().zip(post).for_each(|(sum, weight)| *sum += weight);
             add(&mut totals);
@@ -59,6 +57,7 @@ fn associate(ask: &Ask, terms: impl Iterator<Item = (TermId, f32)>) -> FxHashMap
             chance.recent += counts[1] / totals[1];
             chance.own += counts[2] / totals[2];
             chance.terms += 1.0;
+            chance.breadth += weight * given.sqrt();
         }
     }
     chances
@@ -83,19 +82,20 @@ impl<'a> Associations<'a> {
 impl Evidence for Associations<'_> {
     fn propose(&self, pool: &mut Pool) {
         let words = |by: fn(&Chance) -> f32| self.words.iter().map(move |(&tag, chance)| (tag, by(chance)));
-        pool.take_best(Text, self.ask.either(30, 40), words(|chance| chance.weighted));
+        pool.take_best(Text, self.ask.either(70, 40), words(|chance| chance.breadth));
         pool.take_best(Text, self.ask.either(30, 20), words(|chance| chance.recent));
         pool.take_best(Text, 25, self.slots.iter().map(|(&tag, chance)| (tag, chance.weighted + chance.own)));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let of = |chances: &FxHashMap<TagId, Chance>| {
-            let Chance { sum, best, weighted, recent, own, terms } = chances.get(&tag).copied().unwrap_or_default();
+            let Chance { sum, best, weighted, recent, own, terms, .. } = chances.get(&tag).copied().unwrap_or_default();
             [sum, best, weighted, recent, own, terms]
         };
         let [sum, best, weighted, recent, own, terms] = of(&self.words);
         rows.put_each(Text, "given_words", ["best", "weighted", "recent", "terms"], [best, weighted, recent, terms]);
         rows.put(Text, "given_words_rare", sum / (self.ask.index.tags[tag].uses.len() as f32 + 2.0).sqrt());
+        rows.put(Text, "given_words_broadly", self.words.get(&tag).map_or(0.0, |chance| chance.breadth));
         if self.ask.draft.is_some() {
             rows.put(Text, "given_words_own", own);
             rows.put_each(Text, "given_slots", ["sum", "best", "weighted", "recent", "own", "terms"], of(&self.slots));

@@ -13,9 +13,10 @@ use crate::rank::pool::Pool;
 
 /// Each circle's name and source, and how many tags it proposes without a draft and with one.
 const CIRCLES: [(&str, Source, [usize; 2]); COUNT] = [
-    ("followees", Network, [50, 8]),
-    ("contacts", Network, [30, 8]),
+    ("followees", Network, [40, 5]),
+    ("contacts", Network, [20, 5]),
     ("audience", Network, [10, 0]),
+    ("mentioned", Network, [0, 10]),
     ("community", Community, [60, 8]),
     ("graph_neighbours", Community, [20, 0]),
     ("place", Community, [15, 0]),
@@ -23,17 +24,20 @@ const CIRCLES: [(&str, Source, [usize; 2]); COUNT] = [
     ("same_moments", SimilarUsers, [50, 8]),
     ("same_words", SimilarUsers, [30, 0]),
 ];
-const COUNT: usize = 9;
+const COUNT: usize = 10;
+
+/// A circle that proposes this many tags matters enough to be described at every time scale.
+const WIDE: usize = 30;
 
 /// A weight in each circle.
 type Lanes = [f32; COUNT];
 
 /// The entries read from members' latest tags in all, and the fewest and most from one member.
-const ENTRIES: [usize; 2] = [12_000, 1_500];
+const ENTRIES: [usize; 2] = [6_000, 1_000];
 const ENTRIES_PER_MEMBER: (usize, usize) = (3, 80);
 
 /// The latest users of a tag who are compared with the circles.
-const USERS_READ: [usize; 2] = [200, 60];
+const USERS_READ: [usize; 2] = [150, 40];
 
 fn add(sums: &mut Lanes, lanes: &Lanes, weight: f32) {
     sums.iter_mut().zip(lanes).for_each(|(sum, lane)| *sum += lane * weight);
@@ -45,6 +49,8 @@ pub struct Circles<'a> {
     members: FxHashMap<UserId, Lanes>,
     /// The share of each circle that has lately used a tag.
     lately: FxHashMap<TagId, Lanes>,
+    /// How many tags the people who post have, typically.
+    usual_breadth: f32,
 }
 
 impl<'a> Circles<'a> {
@@ -55,6 +61,7 @@ impl<'a> Circles<'a> {
             people::followees(ask),
             people::contacts(ask),
             people::audience(ask),
+            people::mentioned(ask),
             people::equally(ask, community.map_or(&[], |community| society.core(community))),
             ask.user
                 .into_iter()
@@ -93,7 +100,10 @@ impl<'a> Circles<'a> {
                 add(lately.entry(tag).or_default(), lanes, fade(ask.age(time), [half_life])[0]);
             }
         }
-        Self { ask, members, lately }
+        let breadths =
+            ask.index.latest(None).take(100).map(|(_, card)| (ask.index.users[card.user].tags.len() as f32 + 5.0).ln());
+        let usual_breadth = (ratio(breadths.sum(), ask.index.stream.len().min(100) as f32)).exp();
+        Self { ask, members, lately, usual_breadth }
     }
 }
 
@@ -111,29 +121,55 @@ impl Evidence for Circles<'_> {
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let ask = self.ask;
         let half_lives = ask.either([DAY, 10 * DAY, 400 * DAY], [3 * HOUR, 4 * DAY, 400 * DAY]);
-        let (mut inside, mut all) = ([Lanes::default(); 3], [0.0; 3]);
+        let (mut inside, mut all, mut choosy, mut peers) = ([Lanes::default(); 3], [0.0; 3], [0.0; 3], [0.0; 3]);
+        let breadth = |user: UserId| ask.index.users[user].tags.len() as f32 + 5.0;
+        let own_breadth = ask.user.map_or(5.0, breadth);
         let others = ask.index.tags[tag].latest_users().filter(|&(_, other)| Some(other) != ask.user);
         for (time, other) in others.take(ask.either(USERS_READ[0], USERS_READ[1])) {
             let weights = fade(ask.age(time), half_lives);
-            all.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
+            let count = |sums: &mut [f32; 3], worth: f32| {
+                sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += worth * weight)
+            };
+            count(&mut all, 1.0);
+            // It says more that someone with few tags has this one, and someone with as many as the user.
+            let breadth = breadth(other);
+            count(&mut choosy, self.usual_breadth / (self.usual_breadth + 2.0 * breadth));
+            count(&mut peers, breadth.min(own_breadth) / breadth.max(own_breadth));
             if let Some(lanes) = self.members.get(&other) {
                 inside.iter_mut().zip(weights).for_each(|(sums, weight)| add(sums, lanes, weight));
             }
         }
+        rows.put_each(
+            SimilarUsers,
+            "choosy_users",
+            ["newest", "recent", "ever", "share"],
+            [choosy[0], choosy[1], choosy[2], choosy[2] / (all[2] + 1.0)],
+        );
+        rows.put_each(
+            SimilarUsers,
+            "as_active_users",
+            ["recent", "ever", "share"],
+            [peers[1], peers[2], peers[2] / (all[2] + 1.0)],
+        );
         let lately = self.lately.get(&tag).copied().unwrap_or_default();
-        for (circle, (name, source, [_, for_drafts])) in CIRCLES.into_iter().enumerate() {
+        for (circle, (name, source, quotas)) in CIRCLES.into_iter().enumerate() {
+            if ask.either(quotas[0], quotas[1]) == 0 {
+                continue;
+            }
             let [newest, recent, ever] = inside.map(|sums| sums[circle]);
             // A circle's share for each user that the tag has says how much it is that circle's tag.
-            let (recent_lift, lift) = (recent / (all[1] + 0.5), ever / (all[2] + 1.0));
-            if ask.draft.is_none() {
+            let lift = ever / (all[2] + 1.0);
+            if ask.draft.is_none() && quotas[0] < WIDE {
+                rows.put_each(source, name, ["lately", "lift"], [lately[circle], lift]);
+            } else if ask.draft.is_none() {
                 rows.put_each(
                     source,
                     name,
-                    ["lately", "newest", "ever", "recent_lift", "lift"],
-                    [lately[circle], newest, ever, recent_lift, lift],
+                    ["lately", "newest", "recent", "ever", "lift"],
+                    [lately[circle], newest, recent, ever, lift],
                 );
-            } else if for_drafts > 0 {
-                rows.put_each(source, name, ["newest", "recent", "lift"], [newest, recent, lift]);
+            } else {
+                rows.put_each(source, name, ["newest", "lift"], [newest, lift]);
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Evidence;
+use super::{Evidence, newest_and_older};
 use crate::clock::{DAY, fade};
-use crate::features::Source::{Related, Text};
+use crate::features::Source::{Habit, Related, Text};
 use crate::features::{Rows, ratio};
 use crate::ids::TagId;
 use crate::rank::Ask;
@@ -12,11 +12,11 @@ use crate::rank::pool::Pool;
 use crate::rank::probe::{MAX_TERMS, Probe, rarity};
 
 /// The posts read of each candidate, without a draft and with one.
-const POSTS: [usize; 2] = [10, 24];
+const POSTS: [usize; 2] = [6, 20];
 
 /// The user's latest tags that count as their interests, and how many of those have their posts read for others.
 const INTERESTS: usize = 300;
-const SEEDS: usize = 25;
+const SEEDS: usize = 15;
 const POSTS_PER_SEED: usize = 20;
 
 pub struct Company<'a> {
@@ -58,19 +58,16 @@ impl<'a> Company<'a> {
 
 impl Evidence for Company<'_> {
     fn propose(&self, pool: &mut Pool) {
-        pool.take_best(Related, self.ask.either(40, 10), self.beside.iter().map(|(&tag, &votes)| (tag, votes)));
+        pool.take_best(Related, self.ask.either(25, 10), self.beside.iter().map(|(&tag, &votes)| (tag, votes)));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let (ask, probe) = (self.ask, self.probe);
         let uses = &ask.index.tags[tag].uses;
-        let most = ask.either(POSTS[0], POSTS[1]);
-        // Half are the newest, and the rest are spread over the tag's life, for a wider view of it.
-        let stride = (uses.len().saturating_sub(most / 2) / (most / 2)).clamp(1, 20);
-        let sample =
-            uses.iter().rev().take(most / 2).chain(uses.iter().rev().skip(most / 2).step_by(stride).take(most / 2));
+        let sample = newest_and_older(uses, ask.either(POSTS[0], POSTS[1]));
 
         let mut counts = [0u8; MAX_TERMS];
+        let (mut echoes, mut slots, mut own) = (0.0, 0.0, 0.0);
         let (mut posts, mut words, mut alone, mut familiar, mut current, mut best) = (0.0, 0.0, 0.0, 0.0, 0.0, 0f32);
         for card in sample.map(|one| &ask.index.cards[one.post]) {
             let mut overlap = 0.0;
@@ -84,6 +81,14 @@ impl Evidence for Company<'_> {
                 .filter_map(|written| self.interests.get(&written.tag))
                 .fold(0f32, |most, &weight| most.max(weight));
             posts += 1.0;
+            let place = ask.ledger.tags_of(card.content).iter().position(|written| written.tag == tag);
+            echoes += f32::from(place.is_some_and(|place| card.content.echoes(place)));
+            if let Some(draft) = &ask.draft {
+                let shared = ask.ledger.slots_of(card.content).iter().filter(|slot| draft.slots.contains(slot));
+                slots +=
+                    shared.map(|&slot| rarity(ask.index, ask.index.postings[slot].len() as u32)).fold(0.0, f32::max);
+                own += f32::from(Some(card.user) == ask.user);
+            }
             words += ask.ledger.words_of(card.content).len() as f32;
             alone += 1.0 / card.content.tag_count() as f32;
             familiar += f32::from(interest > 0.0);
@@ -107,7 +112,12 @@ impl Evidence for Company<'_> {
             ["covered", "best", "surprise", "typical"],
             [covered, best, ratio(surprise, scale), ratio(typical, scale)],
         );
-        rows.put(Text, "probe_terms", probe.terms.len() as f32);
+        rows.put(Text, "echoes", echoes / (posts + 0.5));
+        if ask.draft.is_some() {
+            rows.put(Text, "probe_terms", probe.terms.len() as f32);
+            rows.put(Text, "same_slots", ratio(slots / (posts + 1.0), scale));
+            rows.put(Habit, "own_part_lately", own / (posts + 0.5));
+        }
         rows.put(Related, "alone", ratio(alone, posts));
         rows.put_each(
             Related,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Evidence;
-use crate::clock::{DAY, HOUR, MINUTE, WEEK, fade};
+use crate::clock::{DAY, HOUR, MINUTE, Moment, WEEK, fade};
 use crate::features::Source::Habit as Source;
 use crate::features::{Rows, ratio};
 use crate::ids::TagId;
@@ -12,6 +12,7 @@ use crate::rank::pool::Pool;
 
 /// The user's latest posts that are read.
 const POSTS: usize = 1_000;
+const STYLE_POSTS: usize = 40;
 
 /// The ways in which one of the user's posts is weighed.
 const WEIGHTS: [&str; 8] = ["last_3", "last_20", "all", "minutes", "power", "same_hour", "same_weekday", "alone"];
@@ -29,8 +30,13 @@ pub struct Habit<'a> {
     tags: FxHashMap<TagId, Own>,
     totals: [f32; WEIGHTS.len()],
     idle: f32,
+    /// When the user first posted.
+    joined: Moment,
     posts_this_week: f32,
     repost_share: f32,
+    /// How the user chooses tags: how many a post, how often the text spells them, how often they are new to the
+    /// user, and how many others use them.
+    style: [f32; 4],
 }
 
 impl<'a> Habit<'a> {
@@ -56,12 +62,25 @@ impl<'a> Habit<'a> {
                 add(&mut tags.entry(written.tag).or_insert(Own { posts_ago, ..Own::default() }).sums);
             }
         }
+        let (mut style, mut chosen) = ([0.0; 4], 0.5);
+        for (_, card) in ask.own_posts().take(STYLE_POSTS) {
+            for (place, written) in ask.ledger.tags_of(card.content).iter().enumerate().take(5) {
+                let once = ask.history().is_some_and(|history| history.uses_of(written.tag, 2).nth(1).is_none());
+                let users = ask.index.tags[written.tag].users.len() as f32;
+                let choice =
+                    [card.content.tag_count() as f32, card.content.echoes(place).into(), once.into(), users.ln_1p()];
+                style.iter_mut().zip(choice).for_each(|(sum, value)| *sum += value);
+                chosen += 1.0;
+            }
+        }
         let latest = || ask.own_posts().take(100).map(|(_, card)| card);
         Self {
             ask,
             tags,
             totals,
+            style: style.map(|sum| sum / chosen),
             idle: latest().next().map_or(1e9, |card| ask.age(card.time) as f32),
+            joined: ask.history().and_then(|history| history.posts.first()).map_or(ask.now, |&(time, _)| time),
             posts_this_week: latest().filter(|card| ask.age(card.time) < WEEK).count() as f32,
             repost_share: ratio(latest().filter(|card| card.repost).count() as f32, latest().count() as f32),
         }
@@ -82,7 +101,15 @@ impl Evidence for Habit<'_> {
             ["idle", "posts_this_week", "repost_share", "tags"],
             [self.idle, self.posts_this_week, self.repost_share, known_tags],
         );
+        rows.put_each(Source, "style", ["tags", "echoes", "novelty", "crowd"], self.style);
+        rows.put(Source, "crowd_over_style", (ask.index.tags[tag].users.len() as f32).ln_1p() - self.style[3]);
         if ask.draft.is_none() {
+            // A tag that came and went while the user was here is one that they have passed over.
+            let history = &ask.index.tags[tag];
+            let seen = history.uses_since(self.joined).len() as f32;
+            rows.put(Source, "user_tenure", ask.age(self.joined) as f32);
+            rows.put_each(Source, "passed_over", ["uses", "share"], [seen, ratio(seen, history.uses.len() as f32)]);
+            rows.put(Source, "user_adoptions", known_tags / (1.0 + ask.age(self.joined) as f32 / WEEK as f32));
             return;
         }
         let own = self.tags.get(&tag).copied().unwrap_or(Own { posts_ago: POSTS, ..Own::default() });

@@ -91,12 +91,15 @@ pub struct Life<'a> {
     ask: &'a Ask<'a>,
     hours: Kernel,
     days: Kernel,
+    /// How many users the model has.
+    people: f32,
 }
 
 impl<'a> Life<'a> {
     pub fn gather(ask: &'a Ask<'a>) -> Self {
         Self {
             ask,
+            people: ask.model.society.nodes.len() as f32,
             hours: Kernel::new(ask.now, HOUR, HOURS_READ, HOURLY),
             days: Kernel::new(ask.now, DAY, DAYS_READ, DAILY),
         }
@@ -137,6 +140,9 @@ impl Evidence for Life<'_> {
         rows.put_each(Popular, "uses_per_user", ["4d", "60d"], [3, 5].map(|at| ratio(uses[at], users[at])));
         rows.put_each(Popular, "writer_share", ["4d", "60d"], [0, 2].map(|at| ratio(days.writers[at], days.users[at])));
         rows.put_each(Popular, "days_with_adopters", ["4d", "14d", "60d"], days.active);
+        // Few are left to take up a tag that nearly everyone has, so each who does says more.
+        let left = (self.people - history.users.len() as f32).max(0.0) + 0.1 * self.people + 1.0;
+        rows.put_each(Popular, "adoption_rate", ["1d", "14d", "60d"], [2, 4, 5].map(|at| adopters[at] / left));
         rows.put(Popular, "users_ever", history.users.len() as f32);
         rows.put(Popular, "days_ever", history.days.len() as f32);
         let age = history.uses.first().map_or(0, |first| self.ask.age(first.time));

@@ -30,3 +30,10 @@ pub trait Evidence {
     /// Adds its features for any tag: the same ones, in the same order, for every tag and every user.
     fn describe(&self, tag: TagId, rows: &mut Rows);
 }
+
+/// Up to `most` items of a list that ends with its newest: half from that end, and half spread further back.
+fn newest_and_older<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let (older, newest) = items.split_at(items.len().saturating_sub(most / 2));
+    let stride = (older.len() / (most / 2)).clamp(1, 20);
+    newest.iter().rev().chain(older.iter().rev().step_by(stride).take(most / 2))
+}

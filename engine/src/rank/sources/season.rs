@@ -52,6 +52,15 @@ impl Evidence for Season<'_> {
         rows.put(Source, "year_ago_share", ratio(on_date.max(on_weekday), history.users.len() as f32 + 1.0));
         rows.put(Source, "year_ago_peak", ratio(on_date.max(on_weekday), before + after + 3.0));
 
+        // A yearly tag peaked on one of the coming days a year ago, and has been quiet since.
+        let coming_days = || around.iter().filter(|day| (then..then + 8).contains(&day.at));
+        let peak = coming_days().max_by_key(|day| day.users.all);
+        rows.put(Source, "year_ago_peak_day", peak.map_or(-1.0, |day| (day.at - then) as f32));
+        rows.put(Source, "year_ago_adopters", coming_days().map(|day| day.users.first).sum::<u32>() as f32);
+        rows.put(Source, "year_ago_writers", coming_days().map(|day| day.writers.all).sum::<u32>() as f32);
+        let since = history.days_between(then + 21, self.today.saturating_sub(14)).len() as f32;
+        rows.put(Source, "days_between_years", if peak.is_some() { since } else { -1.0 });
+
         let earlier = || history.days.iter().rev().filter(|day| day.at < self.today).take(RHYTHM_DAYS);
         let mut by_weekday = [0u32; 7];
         earlier().for_each(|day| by_weekday[((self.today - day.at) % 7) as usize] += day.users.all);

@@ -14,7 +14,7 @@ use crate::rank::pool::Pool;
 use crate::rank::probe::Probe;
 
 /// The postings read in all, without a draft and with one. Rare terms are read first, and leave the rest to others.
-const POSTINGS: [usize; 2] = [6_000, 12_000];
+const POSTINGS: [usize; 2] = [4_000, 10_000];
 
 /// The posts compared in full: the best matches, the best among the newest, and the user's own latest.
 const BEST_POSTS: usize = 200;
