@@ -32,7 +32,8 @@ POSTS_PER_WRITE = 20
 # The run lasts this many retention periods.
 PERIODS = 10
 # How far the memory of the last quarter may be above that of the second. The first is left to fill up.
-MOST_GROWTH = 1.15
+# Rebuilds move the median by a tenth or so, and without retention it more than doubles.
+MOST_GROWTH = 1.3
 
 
 class Soak:
