@@ -16,6 +16,7 @@ mod routes;
 mod server;
 mod service;
 mod upkeep;
+mod web;
 
 pub use clock::Clock;
 pub use feeds::JetstreamUrl;

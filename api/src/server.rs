@@ -60,6 +60,7 @@ impl Service {
                 .configure(|config| service.configure(config))
                 // Static files, which need no key.
                 .configure(openapi::configure)
+                .configure(crate::web::configure)
                 .default_service(actix_web::web::to(no_such_route))
         };
         // These threads only move bytes. The lanes do the work.
