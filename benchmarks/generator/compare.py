@@ -32,7 +32,11 @@ class Engine:
     def __init__(self, command: list[str], environment: dict[str, str]) -> None:
         started = time.perf_counter()
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=environment,
         )
         self.ask("The first answer shows that the model is loaded")
         self.start_up = time.perf_counter() - started
@@ -55,13 +59,17 @@ class Engine:
             self.seconds.append(time.perf_counter() - started)
 
     def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")")[-1].split()
+        fields = (
+            Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")")[-1].split()
+        )
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def finish(self) -> dict[str, float]:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         figures = {
-            "CPU ms/post": 1000 * (self.cpu_seconds() - self.cpu_before) / len(self.seconds),
+            "CPU ms/post": 1000
+            * (self.cpu_seconds() - self.cpu_before)
+            / len(self.seconds),
             "mean ms": 1000 * statistics.mean(self.seconds),
             "median ms": 1000 * statistics.median(self.seconds),
             "start-up ms": 1000 * self.start_up,
@@ -77,7 +85,9 @@ def row(label: str, cells: list[str]) -> None:
 
 def compare(arguments: argparse.Namespace, work: Path) -> None:
     lines = arguments.posts.read_text().splitlines()[: arguments.limit]
-    posts = [record.get("text", record.get("post")) for record in map(json.loads, lines)]
+    posts = [
+        record.get("text", record.get("post")) for record in map(json.loads, lines)
+    ]
     checkpoint = arguments.model or work / "mt5-shape"
     if not arguments.model and not checkpoint.exists():
         models.write_mt5_shape(checkpoint)
@@ -101,12 +111,17 @@ def compare(arguments: argparse.Namespace, work: Path) -> None:
             "tagweave": [*generate, "--threads", threads],
             "CTranslate2": [*peer, str(checkpoint), str(converted), threads],
         }
-        engines = {name: Engine(command, environment) for name, command in commands.items()}
+        engines = {
+            name: Engine(command, environment) for name, command in commands.items()
+        }
         for start in range(0, len(posts), TURN):
             for engine in engines.values():
                 engine.time(posts[start : start + TURN])
         ours, theirs = figures = [engine.finish() for engine in engines.values()]
-        row(f"{len(posts)} posts, threads: {threads}", [*ours, "tags as f32" if reference else ""])
+        row(
+            f"{len(posts)} posts, threads: {threads}",
+            [*ours, "tags as f32" if reference else ""],
+        )
         for (name, engine), measured in zip(engines.items(), figures, strict=True):
             cells = [f"{value:.1f}" for value in measured.values()]
             if reference:
@@ -118,13 +133,21 @@ def compare(arguments: argparse.Namespace, work: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="the tagweave command")
-    parser.add_argument("posts", type=Path, help='JSON Lines with a "text" or a "post" in each')
-    parser.add_argument("--model", type=Path, help="a folder (default: mT5-small's shape, random)")
+    parser.add_argument(
+        "posts", type=Path, help='JSON Lines with a "text" or a "post" in each'
+    )
+    parser.add_argument(
+        "--model", type=Path, help="a folder (default: mT5-small's shape, random)"
+    )
     parser.add_argument("--limit", type=int, default=200, help="how many posts to time")
     parser.add_argument("--threads", nargs="+", default=["1", "2"])
     parser.add_argument("--avx2", action="store_true", help="hold both engines to AVX2")
-    parser.add_argument("--agreement", action="store_true", help="count tag sets equal to f32's")
-    parser.add_argument("--work", type=Path, help="a folder that keeps the models between runs")
+    parser.add_argument(
+        "--agreement", action="store_true", help="count tag sets equal to f32's"
+    )
+    parser.add_argument(
+        "--work", type=Path, help="a folder that keeps the models between runs"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         compare(arguments, arguments.work or Path(temporary))

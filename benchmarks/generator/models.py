@@ -36,17 +36,25 @@ def shapes() -> Iterator[tuple[str, tuple[int, ...]]]:
     """The name and shape of each of mT5-small's weights."""
     width, wide, heads = (MT5_SMALL[key] for key in ("d_model", "d_ff", "num_heads"))
     inner = heads * MT5_SMALL["d_kv"]
-    yield from ((name, (MT5_SMALL["vocab_size"], width)) for name in ("shared", "lm_head"))
+    yield from (
+        (name, (MT5_SMALL["vocab_size"], width)) for name in ("shared", "lm_head")
+    )
     for side, kinds in (("encoder", ["Self"]), ("decoder", ["Self", "EncDec"])):
         yield f"{side}.{POSITION_BIAS}", (32, heads)
         yield f"{side}.final_layer_norm", (width,)
         for block in range(MT5_SMALL["num_layers"]):
-            parts = [f"{side}.block.{block}.layer.{part}" for part in range(len(kinds) + 1)]
+            parts = [
+                f"{side}.block.{block}.layer.{part}" for part in range(len(kinds) + 1)
+            ]
             yield from ((f"{part}.layer_norm", (width,)) for part in parts)
             for part, kind in zip(parts, kinds, strict=False):
-                yield from ((f"{part}.{kind}Attention.{name}", (inner, width)) for name in "qkv")
+                yield from (
+                    (f"{part}.{kind}Attention.{name}", (inner, width)) for name in "qkv"
+                )
                 yield f"{part}.{kind}Attention.o", (width, inner)
-            yield from ((f"{parts[-1]}.DenseReluDense.wi_{n}", (wide, width)) for n in (0, 1))
+            yield from (
+                (f"{parts[-1]}.DenseReluDense.wi_{n}", (wide, width)) for n in (0, 1)
+            )
             yield f"{parts[-1]}.DenseReluDense.wo", (width, wide)
 
 
@@ -65,7 +73,9 @@ def write_mt5_shape(folder: Path) -> None:
     folder.mkdir(parents=True)
     weights = {f"{name}.weight": draw(name, shape) for name, shape in shapes()}
     save_file(weights, folder / "model.safetensors")
-    shutil.copyfile(hf_hub_download(TOKENIZER, "tokenizer.json"), folder / "tokenizer.json")
+    shutil.copyfile(
+        hf_hub_download(TOKENIZER, "tokenizer.json"), folder / "tokenizer.json"
+    )
     lengths = {"min_new_tokens": FORCED_TOKENS, "max_new_tokens": FORCED_TOKENS}
     (folder / "generation_config.json").write_text(json.dumps(lengths))
     (folder / "config.json").write_text(json.dumps(MT5_SMALL))
@@ -97,18 +107,26 @@ def convert(checkpoint: Path, folder: Path) -> None:
         relative_attention_bias=True,
         rms_norm=True,
     )
-    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = weight("shared")
+    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = weight(
+        "shared"
+    )
     spec.decoder.projection.weight = weight("lm_head")
     for side, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):
         stack.scale_embeddings = False
         stack.layer_norm.gamma = weight(f"{side}.final_layer_norm")
         for block, layer in enumerate(stack.layer):
             part = f"{side}.block.{block}.layer"
-            set_attention(layer.self_attention, f"{part}.0", "SelfAttention", ["qkv", "o"])
-            layer.self_attention.relative_attention_bias = weight(f"{side}.{POSITION_BIAS}")
+            set_attention(
+                layer.self_attention, f"{part}.0", "SelfAttention", ["qkv", "o"]
+            )
+            layer.self_attention.relative_attention_bias = weight(
+                f"{side}.{POSITION_BIAS}"
+            )
             layer.self_attention.relative_attention_max_distance = np.int32(128)
             if side == "decoder":
-                set_attention(layer.attention, f"{part}.1", "EncDecAttention", ["q", "kv", "o"])
+                set_attention(
+                    layer.attention, f"{part}.1", "EncDecAttention", ["q", "kv", "o"]
+                )
             last = f"{part}.{2 if side == 'decoder' else 1}"
             layer.ffn.layer_norm.gamma = weight(f"{last}.layer_norm")
             layer.ffn.linear_0.weight = weight(f"{last}.DenseReluDense.wi_0")

@@ -18,7 +18,9 @@ HASHTAG = re.compile(r"#([\w\u0080-\uFFFF]+)")
 def main(checkpoint: Path, converted: str, threads: int) -> None:
     settings = json.loads((checkpoint / "generation_config.json").read_text())
     tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
-    translator = ctranslate2.Translator(converted, compute_type="int8", intra_threads=threads)
+    translator = ctranslate2.Translator(
+        converted, compute_type="int8", intra_threads=threads
+    )
     for line in sys.stdin:
         post = " ".join(HASHTAG.sub(" ", json.loads(line)["text"]).split())
         *tokens, end = tokenizer.encode((PROMPT + post).rstrip()).ids
