@@ -27,6 +27,8 @@ pub struct Options {
     pub jetstream: Option<JetstreamUrl>,
     /// Says how the engine's generator is doing, if it has one.
     pub generator: Option<Arc<dyn Fn() -> GeneratorStatus + Send + Sync>>,
+    /// Whether the events are made up, which the status and the page then say.
+    pub simulated: bool,
 }
 
 impl Options {
@@ -44,6 +46,7 @@ impl Options {
             tag_url: "/tags/".into(),
             jetstream: None,
             generator: None,
+            simulated: false,
         }
     }
 }

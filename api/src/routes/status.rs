@@ -15,6 +15,8 @@ use crate::{Clock, GeneratorStatus};
 pub struct ServiceStatus {
     /// tagweave's version.
     version: &'static str,
+    /// Whether the events are made up, as the demo's are.
+    simulated: bool,
     /// What "now" means.
     clock: Clock,
     /// Now, by that clock.
@@ -42,6 +44,7 @@ pub async fn status(state: Data<State>) -> Result<Json<ServiceStatus>> {
     let (engine, rebuilds, clock) = (state.engine()?.status(), state.rebuilds.record(), state.options.clock);
     Ok(Json(ServiceStatus {
         version: env!("CARGO_PKG_VERSION"),
+        simulated: state.options.simulated,
         clock,
         now: clock.at(engine.newest_post),
         engine,

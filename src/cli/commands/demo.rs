@@ -55,7 +55,11 @@ impl Args {
         let key = Key::generate();
         let address = format!("http://{}/#key={}", listener.local_addr()?, key.reveal());
         writeln!(io::stdout(), "\nOpen {address}\nNothing is kept. Ctrl-C stops it.")?;
-        let service = Service::new(Options { clock: Clock::Events, ..options(Keys::new(key, None)?, generator) });
+        let service = Service::new(Options {
+            clock: Clock::Events,
+            simulated: true,
+            ..options(Keys::new(key, None)?, generator)
+        });
         service.start(Arc::clone(&engine))?;
         service.serve(listener, || Ok(engine))
     }
