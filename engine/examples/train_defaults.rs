@@ -18,7 +18,7 @@ const TEST_DAYS: i64 = 56;
 const NEVER: Time = Time::from_seconds(4_000_000_000);
 
 const TRAIN: Plan =
-    Plan { weeks: 39, held_out_days: 0, training: [9_000, 12_000, 200_000], held_out: [0; 3], trials: [0; 2] };
+    Plan { weeks: 39, held_out_days: 0, training: [13_000, 13_000, 300_000], held_out: [0; 3], trials: [0; 2] };
 const REPORT: Plan = Plan {
     weeks: 26,
     held_out_days: 28,
@@ -54,6 +54,7 @@ fn train(corpora: &[Lessons]) -> Result<()> {
             .ok_or("no corpus was named")?;
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("defaults").join(name).with_extension("bin");
         std::fs::write(&file, Vec::from(trees))?;
+        std::fs::write(file.with_extension("txt"), corpora[0].0[task as usize].training.feature_list())?;
         eprintln!("wrote {}", file.display());
     }
     Ok(())

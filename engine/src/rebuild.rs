@@ -108,6 +108,9 @@ impl Engine {
             let lessons = replay(&mut state, &*self.log, &self.settings, plan, now)?;
             rankers = Rankers::learn(&lessons, self.generator.as_deref(), self.settings.seed)?;
         } else {
+            if !self.settings.train {
+                rankers = Rankers::default();
+            }
             state.reindex(Change::Add, public.into_iter().map(|(id, _)| id));
         }
         let previous = |user| communities[members.get(state.ledger.user_names.name(user))?.0 as usize];

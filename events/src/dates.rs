@@ -125,10 +125,7 @@ fn ordered(
         (Some(DateOrder::Mdy), ..) => Ok(mdy),
         (None, Some(dmy), Some(mdy)) if dmy != mdy => Err(Rejection::new(
             "ambiguous_date",
-            format!(
-                "{} could be {dmy} or {mdy}; pass --date-order dmy or --date-order mdy",
-                quoted(text)
-            ),
+            format!("{} could be {dmy} or {mdy}; pass --date-order dmy or --date-order mdy", quoted(text)),
         )),
         (None, ..) => Ok(dmy.or(mdy)),
     }

@@ -62,8 +62,7 @@ pub(crate) fn time(text: &str) -> Result<Time, Rejection> {
 
 /// The record of a post. A direct message's content goes no further than its reader.
 pub(crate) fn post_record(post: Post) -> Record {
-    let Post { visibility: visibility @ Visibility::Direct, id, user, time, edited, .. } = post
-    else {
+    let Post { visibility: visibility @ Visibility::Direct, id, user, time, edited, .. } = post else {
         return Record::Event(Event::Post(post));
     };
     Record::Event(Event::Post(Post { id, user, time, visibility, edited, ..Post::default() }))

@@ -69,12 +69,8 @@ impl Rejection {
         let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
         match (error.classify(), cause.rsplit_once(", expected ")) {
             (Category::Eof, _) => Self::new("bad_json", "the JSON is cut short"),
-            (Category::Data, Some((_, expected))) => {
-                Self::new("bad_field", format!("expected {expected} at {place}"))
-            }
-            (Category::Data, None) if cause.starts_with("missing field") => {
-                Self::new("missing_field", cause)
-            }
+            (Category::Data, Some((_, expected))) => Self::new("bad_field", format!("expected {expected} at {place}")),
+            (Category::Data, None) if cause.starts_with("missing field") => Self::new("missing_field", cause),
             (Category::Data, None) => Self::new("bad_field", format!("{cause} at {place}")),
             _ => Self::new("bad_json", format!("not valid JSON: {cause} at {place}")),
         }

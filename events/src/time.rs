@@ -62,10 +62,7 @@ impl FromStr for Time {
     fn from_str(text: &str) -> Result<Self, Rejection> {
         Self::from_rfc3339(text).ok_or_else(|| {
             let text = quoted(text);
-            Rejection::new(
-                "bad_time",
-                format!("{text} is not an RFC 3339 time such as 2024-03-09T14:30:00Z"),
-            )
+            Rejection::new("bad_time", format!("{text} is not an RFC 3339 time such as 2024-03-09T14:30:00Z"))
         })
     }
 }
@@ -80,11 +77,7 @@ fn to_nanoseconds(text: &str) -> Option<String> {
 
 impl Serialize for Time {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() {
-            serializer.collect_str(self)
-        } else {
-            serializer.serialize_i64(self.0)
-        }
+        if serializer.is_human_readable() { serializer.collect_str(self) } else { serializer.serialize_i64(self.0) }
     }
 }
 

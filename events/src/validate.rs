@@ -69,9 +69,7 @@ fn check_link(link: &Link) -> Checked {
     match (&link.target, &link.id, link.active) {
         (Some(target), ..) => check_id("target", target),
         (None, Some(_), false) => Ok(()),
-        (None, None, false) => {
-            Err(Rejection::new("missing_target", "give `target`, or the `id` that this undoes"))
-        }
+        (None, None, false) => Err(Rejection::new("missing_target", "give `target`, or the `id` that this undoes")),
         (None, _, true) => Err(Rejection::new("missing_target", "`target` is missing or empty")),
     }
 }

@@ -66,6 +66,11 @@ impl Examples {
         std::iter::once(&0).chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
     }
 
+    /// The features, one a line, as they are listed beside each shipped ranker.
+    pub fn feature_list(&self) -> String {
+        self.columns.iter().map(|column| format!("{:?} {}\n", column.source, column.name)).collect()
+    }
+
     /// Adds more examples of the same task.
     pub fn append(&mut self, more: &Self) {
         if self.columns.is_empty() {

@@ -1,6 +1,8 @@
 //! Learning to rank from history: examples from a replay, boosted trees, and the choice of what serves.
 
+mod asked;
 mod examples;
+mod plan;
 mod ranker;
 mod replay;
 mod study;
@@ -9,9 +11,11 @@ mod trust;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::asked::without_hashtags;
 pub use self::examples::{Examples, Scores};
+pub use self::plan::Plan;
 pub use self::ranker::{OWN, Rankers};
-pub use self::replay::{Lesson, Lessons, Plan, replay, without_hashtags};
+pub use self::replay::{Lesson, Lessons, replay};
 pub use self::study::{Ablation, ablate, train_default};
 pub use self::trees::{Boosting, Trees};
 

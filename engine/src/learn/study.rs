@@ -7,17 +7,22 @@ use super::{Boosting, Examples, Scores, Trees};
 use crate::error::Result;
 use crate::features::Source;
 
-const SHIPPED: Boosting = Boosting { rounds: 400, depth: 6, learning_rate: 0.1, penalty: 10.0, features: 0.4, seed: 0 };
+/// In the order of `Task::ALL`. Drafts have the least noisy answers, so they repay the most trees.
+const SHIPPED: [Boosting; 3] = [
+    Boosting { rounds: 300, depth: 6, learning_rate: 0.1, penalty: 10.0, features: 0.25, seed: 0 },
+    Boosting { rounds: 600, depth: 6, learning_rate: 0.15, penalty: 3.0, features: 0.2, seed: 0 },
+    Boosting { rounds: 400, depth: 6, learning_rate: 0.08, penalty: 30.0, features: 0.3, seed: 0 },
+];
 
 /// Fewer, bolder trees, since an ablation fits them once for every source.
-const ABLATED: Boosting = Boosting { rounds: 150, depth: 5, learning_rate: 0.2, ..SHIPPED };
+const ABLATED: Boosting = Boosting { rounds: 150, depth: 5, learning_rate: 0.2, penalty: 10.0, features: 0.4, seed: 0 };
 
 /// Trains a default ranker on several installations' examples of one task.
 pub fn train_default<'a>(parts: impl IntoIterator<Item = &'a Examples>) -> Result<Option<Trees>> {
     let mut parts = parts.into_iter();
     let Some(mut all) = parts.next().cloned() else { return Ok(None) };
     parts.for_each(|part| all.append(part));
-    Trees::fit(&all, None, SHIPPED).map(Some)
+    Trees::fit(&all, None, SHIPPED[all.task as usize]).map(Some)
 }
 
 /// How a ranker does without some sources.

@@ -72,6 +72,7 @@ impl Ledger {
             let written = self.tags_of(post.content).iter().map(|written| Written {
                 tag: renumbered(&tags, written.tag),
                 spelling: renumbered(&spellings, written.spelling),
+                word: written.word.map(|term| renumbered(&terms, term)),
             });
             let content = new.contents.push(
                 post.content,
@@ -115,6 +116,7 @@ impl Ledger {
             self.all_terms_of(post.content).for_each(|term| marks.terms[term] = true);
             for written in self.tags_of(post.content) {
                 (marks.tags[written.tag], marks.spellings[written.spelling]) = (true, true);
+                written.word.into_iter().for_each(|term| marks.terms[term] = true);
             }
         }
         for (id, user) in self.users.iter() {

@@ -20,6 +20,8 @@ const MAX_MEMO: usize = 500_000;
 pub struct Written {
     pub tag: TagId,
     pub spelling: SpellingId,
+    /// The term that the tag would be if it were written as a plain word.
+    pub word: Option<TermId>,
 }
 
 /// Where a post's content lies. Its terms are contacts, then words, then the pieces of its tags, then slots.
@@ -148,7 +150,11 @@ impl Ledger {
     pub(super) fn read_content(&mut self, post: &Post, text: &str, language: Language) -> Content {
         let spellings = post.tag_spellings();
         let tags: Vec<_> = (spellings.iter())
-            .map(|name| Written { tag: self.tags.intern(&tag_key(name)), spelling: self.spellings.intern(name) })
+            .map(|name| Written {
+                tag: self.tags.intern(&tag_key(name)),
+                spelling: self.spellings.intern(name),
+                word: self.contents.stems.term(name, language, &mut self.terms),
+            })
             .collect();
         let tokens: Vec<Token> = tokens(text).take(MAX_TOKENS).collect();
         let (names, stems) = (&mut self.terms, &mut self.contents.stems);

@@ -96,7 +96,7 @@ impl<K: Copy + Ord> Switches<K> {
         self.0.iter().filter(|entry| entry.1 == Switch::On).map(|entry| (entry.0, entry.2))
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = K> + '_ {
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = K> + '_ {
         self.0.iter().map(|entry| entry.0)
     }
 

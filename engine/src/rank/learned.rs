@@ -37,6 +37,7 @@ impl Candidates<'_> {
         ];
         let mut pool = Pool::new(ask);
         evidence.iter().for_each(|source| source.propose(&mut pool));
+        ask.fetch_histories(pool.candidates.iter().map(|candidate| candidate.tag));
         let reasons = || Reasons::new(ask, community).with_text(similar.close_posts(), spelling.spelled());
         then(&Candidates { list: pool.candidates, evidence: evidence.to_vec(), reasons: &reasons })
     }

@@ -4,6 +4,7 @@ mod ask;
 mod community;
 mod complete;
 mod draft;
+mod fetch;
 mod learned;
 mod people;
 mod policy;

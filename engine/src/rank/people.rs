@@ -16,12 +16,13 @@ const FOLLOWEES_READ: usize = 5_000;
 const FOLLOWEES: usize = 300;
 
 /// The latest posts from which ties are counted, and how long a tie takes to count half.
-const TIE_POSTS: usize = 200;
+const TIE_POSTS: usize = 100;
+const TIES_PER_POST: usize = 3;
 const TIE_HALF_LIFE: u32 = 30 * DAY;
 
 /// The user's latest tags, and the latest users of each, from which similar people are found.
-const SHARED_TAGS: usize = 80;
-const USERS_PER_TAG: usize = 100;
+const SHARED_TAGS: usize = 70;
+const USERS_PER_TAG: usize = 80;
 
 /// The people kept in a group that is chosen by strength.
 const NEAREST: usize = 60;
@@ -60,9 +61,10 @@ pub fn contacts(ask: &Ask) -> Group {
     let named = |card: &Card| {
         let mentioned = ask.ledger.contacts_of(card.content).iter().filter_map(|&term| ask.ledger.contact(term));
         let time = card.time;
-        card.source.into_iter().chain(mentioned).map(move |other| (time, other))
+        card.source.into_iter().chain(mentioned.take(TIES_PER_POST)).map(move |other| (time, other))
     };
-    ties(ask, ask.own_posts().take(TIE_POSTS).flat_map(|(_, card)| named(card)))
+    let cards = ask.fetch_whole(ask.own_posts().take(ask.either(TIE_POSTS, TIE_POSTS / 4)).map(|(post, _)| post));
+    ties(ask, cards.iter().flat_map(named))
 }
 
 /// Those whom the draft mentions.

@@ -28,7 +28,9 @@ impl Ask<'_> {
 
     /// Whether the user could know of the tag: from their own posts, or from public ones that they have not blocked.
     pub fn knows(&self, tag: TagId) -> bool {
-        self.index.tags[tag].latest_users().any(|(_, user)| self.hears(user)) || self.has_used(tag)
+        let history = &self.index.tags[tag];
+        let blocked = self.account().filter(|_| self.moderated).map_or(0, |user| user.blocks.keys().len());
+        history.users.len() > blocked || history.latest_users().any(|(_, user)| self.hears(user)) || self.has_used(tag)
     }
 
     fn forbids(&self, tag: TagId) -> bool {

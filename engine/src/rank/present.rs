@@ -8,28 +8,25 @@ use super::policy::Offer;
 use super::{Ask, Reasons};
 use crate::clock::{DAY, HOUR, time};
 use crate::features::Sources;
-use crate::ids::{PostId, SpellingId, TagId};
+use crate::ids::{SpellingId, TagId};
+use crate::ledger::Card;
 use crate::reply::{Day, History, RankedTag, Usage};
 
 /// The latest users who vote on a tag's spelling.
-const VOTERS: usize = 15;
+const VOTERS: usize = 9;
 
 /// The latest uses searched for those voters.
 const BALLOT_USES: usize = 400;
 
-fn spelling_in(ask: &Ask, tag: TagId, post: PostId) -> Option<SpellingId> {
-    ask.ledger
-        .tags_of(ask.index.cards[post].content)
-        .iter()
-        .find(|written| written.tag == tag)
-        .map(|written| written.spelling)
+fn spelling_in(ask: &Ask, tag: TagId, card: &Card) -> Option<SpellingId> {
+    ask.ledger.tags_of(card.content).iter().find(|written| written.tag == tag).map(|written| written.spelling)
 }
 
 /// The spelling that the user last gave the tag.
 pub fn own_spelling<'a>(ask: &Ask<'a>, tag: TagId) -> Option<&'a str> {
     let uses = ask.history()?.uses_of(tag, 1);
     let (.., post) = uses.map(|(time, post)| (!ask.index.cards[post].repost, time, post)).max()?;
-    Some(ask.ledger.spellings.name(spelling_in(ask, tag, post)?))
+    Some(ask.ledger.spellings.name(spelling_in(ask, tag, &ask.index.cards[post])?))
 }
 
 /// The spelling that most of the tag's latest users give it. A tie goes to mixed case, which a screen reader can say.
@@ -38,7 +35,8 @@ pub fn display<'a>(ask: &Ask<'a>, tag: TagId) -> &'a str {
     let mut votes: FxHashMap<SpellingId, u32> = FxHashMap::default();
     let history = &ask.index.tags[tag];
     let uses = history.uses.iter().rev().take(BALLOT_USES).filter(|one| ask.hears(one.user) && voters.insert(one.user));
-    for spelling in uses.take(VOTERS.min(history.users.len())).filter_map(|one| spelling_in(ask, tag, one.post)) {
+    let cards = ask.fetch_tagged(uses.take(VOTERS.min(history.users.len())).map(|one| one.post));
+    for spelling in cards.iter().filter_map(|card| spelling_in(ask, tag, card)) {
         *votes.entry(spelling).or_default() += 1;
     }
     let mixed = |name: &str| name.chars().any(char::is_uppercase) && name.chars().any(char::is_lowercase);

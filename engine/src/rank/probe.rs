@@ -10,7 +10,7 @@ use crate::index::Index;
 use crate::ledger::Card;
 
 /// The latest posts that make up a user's words, and how long each takes to count half.
-const PROFILE_POSTS: usize = 120;
+const PROFILE_POSTS: usize = 100;
 const PROFILE_HALF_LIFE: u32 = 14 * DAY;
 
 /// The most terms matched.
@@ -52,7 +52,7 @@ impl Probe {
         let index = ask.index;
         let rarity_of = |term: Option<TermId>| rarity(index, term.map_or(0, |term| index.frequency[term]));
         let findable = |term: &TermId| !index.postings[*term].is_empty();
-        let mut written = FxHashMap::default();
+        let mut written = FxHashMap::with_capacity_and_hasher(ask.either(15 * PROFILE_POSTS, 0), Default::default());
         let (chosen, length): (Vec<_>, f32) = if let Some(draft) = &ask.draft {
             let weighted =
                 draft.terms.iter().flatten().copied().filter(findable).map(|term| (term, rarity_of(Some(term))));
@@ -62,7 +62,7 @@ impl Probe {
             )
         } else {
             let newest = ask.own_posts().next().map_or(0, |(_, card)| card.time);
-            for (_, card) in ask.own_posts().take(PROFILE_POSTS) {
+            for card in ask.fetch_whole(ask.own_posts().take(PROFILE_POSTS).map(|(post, _)| post)) {
                 let weight = 0.1 + decay(newest - card.time, PROFILE_HALF_LIFE);
                 ask.ledger
                     .matched_terms_of(card.content)
@@ -70,10 +70,9 @@ impl Probe {
                     .for_each(|&term| *written.entry(term).or_default() += weight);
             }
             // A term that only the user writes leads nowhere.
-            let shared =
-                written.iter().filter(|&(term, &count)| findable(term) && index.frequency[*term] as f32 > 1.5 * count);
+            let shared = written.iter().filter(|&(term, &count)| index.frequency[*term] as f32 > 1.5 * count);
             let weighted = shared.map(|(&term, &count): (_, &f32)| (term, count.ln_1p() * rarity_of(Some(term))));
-            let chosen: Vec<_> = best_first(weighted).take(MAX_TERMS).collect();
+            let chosen: Vec<_> = best_first(weighted).filter(|(term, _)| findable(term)).take(MAX_TERMS).collect();
             let length = chosen.iter().map(|(_, weight)| weight * weight).sum();
             (chosen, length)
         };

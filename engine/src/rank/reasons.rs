@@ -11,7 +11,7 @@ use crate::model::YEAR_IN_DAYS;
 use crate::reply::{Reason, ReasonCode, ReasonValues};
 
 /// Counting stops here, and the reason then says "at least".
-const MOST_COUNTED: usize = 500;
+const MOST_COUNTED: usize = 100;
 
 const MOST_REASONS: usize = 3;
 
@@ -23,6 +23,7 @@ pub fn reason(code: ReasonCode, values: ReasonValues) -> Reason {
         format!("{floor}{count} {}", if count == 1 { one } else { many })
     };
     let people = || of("person", "people");
+    let times = || if count == 1 { "once".to_owned() } else { of("time", "times") };
     let span = match values.days {
         Some(1) => " in the last day",
         Some(7) => " this week",
@@ -31,20 +32,21 @@ pub fn reason(code: ReasonCode, values: ReasonValues) -> Reason {
     };
     let text = match code {
         ReasonCode::InDraft => "spelled out in your draft".to_owned(),
-        ReasonCode::Own => format!("you have used it {}", of("time", "times")),
+        ReasonCode::Own => format!("you have used it {}", times()),
         ReasonCode::SimilarPosts => format!("used in {}", of("similar post", "similar posts")),
         ReasonCode::Followees => format!("used by {} you follow{span}", people()),
         ReasonCode::Community => format!("used by {} in your community{span}", people()),
         ReasonCode::Generator => "written for your text by the language model".to_owned(),
-        ReasonCode::Season => format!("used {} in the coming week last year", of("time", "times")),
+        ReasonCode::Season => format!("used {} in the coming week last year", times()),
         ReasonCode::Popular if count > 1 && values.days.is_some() => {
             format!("popular: used by {}{span}", people())
         }
         ReasonCode::Popular => format!("used by {}{span}", people()),
         ReasonCode::Related => format!("written beside it by {}", people()),
-        ReasonCode::Trending => {
-            format!("written by {}{span}, against a usual {:.1}", people(), values.usual.unwrap_or(0.0))
-        }
+        ReasonCode::Trending => match values.usual.unwrap_or(0.0).round() {
+            0.0 => format!("written by {}{span}, and by hardly anyone before", people()),
+            usual => format!("written by {}{span}, up from about {usual} a day", people()),
+        },
     };
     Reason { code, values, text }
 }
@@ -79,7 +81,7 @@ impl<'a> Reasons<'a> {
         let Some(tag) = tag else { return generated.into_iter().collect() };
         let ask = self.ask;
         let own = ask.history().map_or(0, |history| history.uses_of(tag, MOST_COUNTED).take(MOST_COUNTED).count());
-        let similar = counting(ReasonCode::SimilarPosts, self.similar.get(&tag).copied().unwrap_or(0), true, None);
+        let similar = counting(ReasonCode::SimilarPosts, self.similar.get(&tag).copied().unwrap_or(0), false, None);
         let [followees, community, everyone] = self.people(tag);
         let (first, later) = ask.either((None, similar.clone()), (similar, None));
         let reasons = [

@@ -1,6 +1,7 @@
 //! The tags likeliest to grow by half in the coming hour.
 
-use super::outlook::{Outlook, needed, poisson_tail};
+use super::outlook::Outlook;
+use super::poisson::{needed, poisson_tail};
 use super::rising::authors;
 use crate::best::best_first;
 use crate::clock::{DAY, HOUR, fade};

@@ -3,89 +3,22 @@
 use rustc_hash::FxHashMap;
 
 use super::TagHour;
+use super::poisson::{needed, poisson_tail};
+use super::pulse::Pulse;
+use super::rhythm::describe_rhythm;
 use crate::clock::{DAY, HOUR, MINUTE, Moment, WEEK, fade, hour_of_day, weekday};
 use crate::features::Source::{Community, Habit, Network, Popular, Related, Season};
 use crate::features::{Rows, ratio};
 use crate::ids::{TagId, UserId};
-use crate::index::TagHistory;
+use crate::index::{Bucket, TagHistory};
 use crate::rank::Ask;
 
-/// The latest uses, hours of use and users that are read of a tag, and the latest posts of each of those users.
+/// The latest uses and users that are read of a tag.
 const USES: usize = 120;
-const HOURS: usize = 240;
 const USERS: usize = 24;
-const POSTS: usize = 400;
 
-/// The chance that a Poisson count with this mean reaches `needed`.
-pub fn poisson_tail(mean: f32, needed: u32) -> f32 {
-    if needed > 60 || mean > 60.0 {
-        // The logistic curve stands in for the normal one, which the count is close to by now.
-        return 1.0 / (1.0 + (-1.7 * (mean - needed as f32 + 0.5) / (mean + 1e-3).sqrt()).exp());
-    }
-    let terms = (1..needed).scan(1.0, |term: &mut f64, count| {
-        *term *= f64::from(mean) / f64::from(count);
-        Some(*term)
-    });
-    (1.0 - f64::from(-mean).exp() * (1.0 + terms.sum::<f64>())).max(0.0) as f32
-}
-
-/// The uses that the next hour needs in order to count as growth.
-pub fn needed(last_hour: usize) -> u32 {
-    (3 * last_hour as u32).div_ceil(2).max(1)
-}
-
-/// How one person is posting.
-#[derive(Clone, Copy, Default)]
-struct Pulse {
-    /// Posts, weighed by how lately: over minutes, about an hour, and a few hours.
-    recent: [f32; 3],
-    /// Posts on earlier days in the coming hour, per day.
-    usual: f32,
-    /// Posts in the last week.
-    week: f32,
-    /// The share of their hours of posting that another followed at once.
-    streak: f32,
-    /// Reposts of them and replies to them in the last week, per post.
-    responses: f32,
-    idle: f32,
-}
-
-impl Pulse {
-    fn of(ask: &Ask, user: UserId) -> Self {
-        let mut pulse = Self { idle: 1e9, ..Self::default() };
-        let (mut oldest, mut hours, mut joined, mut later_hour) = (0, 0.0, 0.0, None);
-        let ages = ask.index.posts_by(user).filter(|(_, card)| card.public).map(|(_, card)| ask.age(card.time));
-        for age in ages.take(POSTS).take_while(|&age| age < 4 * WEEK) {
-            pulse.idle = pulse.idle.min(age as f32);
-            pulse
-                .recent
-                .iter_mut()
-                .zip(fade(age, [8 * MINUTE, 40 * MINUTE, 3 * HOUR]))
-                .for_each(|(sum, weight)| *sum += weight);
-            pulse.usual += in_coming_hour(age);
-            pulse.week += f32::from(age < WEEK);
-            if later_hour != Some(age / HOUR) {
-                hours += 1.0;
-                joined += f32::from(later_hour.is_some_and(|later| later + 1 == age / HOUR));
-            }
-            (oldest, later_hour) = (age, Some(age / HOUR));
-        }
-        let responses = &ask.index.users[user].responses;
-        let answered = responses.len() - responses.partition_point(|&(time, _)| time + WEEK < ask.now);
-        Self {
-            usual: pulse.usual / (oldest / DAY + 1) as f32,
-            streak: joined / (hours + 1.0),
-            responses: answered as f32 / (pulse.week + 1.0),
-            ..pulse
-        }
-    }
-}
-
-/// How nearly something this old happened in the coming hour of an earlier day.
-fn in_coming_hour(age: u32) -> f32 {
-    let phase = (age + HOUR / 2) % DAY;
-    if age < DAY / 2 { 0.0 } else { fade(phase.min(DAY - phase), [40 * MINUTE])[0].powi(2) }
-}
+/// The newest tagged posts from which communities are seen to be stirring.
+const SITE_POSTS: usize = 3_000;
 
 /// What all tags share at one moment.
 pub struct Outlook<'a> {
@@ -96,6 +29,8 @@ pub struct Outlook<'a> {
     expected: f32,
     site: [f32; 5],
     pulses: FxHashMap<UserId, Pulse>,
+    /// For each community, the share of its last day's posts that came in the last minutes, and in about an hour.
+    stirring: FxHashMap<Option<u32>, [f32; 2]>,
 }
 
 const SPANS: [u32; 6] = [HOUR, 3 * HOUR, 8 * HOUR, DAY, WEEK, 4 * WEEK];
@@ -122,7 +57,23 @@ impl<'a> Outlook<'a> {
             (volume[0] + 1.0) / past,
             (4.0 * last_quarter + 2.0) / (volume[0] + 2.0),
         ];
-        Self { ask, volume, expected: coming * busier.sqrt(), site, pulses: FxHashMap::default() }
+        let mut posts: FxHashMap<Option<u32>, [f32; 3]> = FxHashMap::default();
+        for (_, card) in index.latest(None).take(SITE_POSTS).take_while(|(_, card)| ask.age(card.time) < DAY) {
+            let weights = fade(ask.age(card.time), [10 * MINUTE, 45 * MINUTE, WEEK]);
+            let sums = posts.entry(ask.model.society.community(card.user)).or_default();
+            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
+        }
+        let stirring = posts
+            .into_iter()
+            .map(|(community, [minutes, hour, day])| (community, [minutes, hour].map(|sum| sum / (day + 3.0))));
+        Self {
+            ask,
+            volume,
+            expected: coming * busier.sqrt(),
+            site,
+            pulses: FxHashMap::default(),
+            stirring: stirring.collect(),
+        }
     }
 
     /// Adds the tag's features as one row.
@@ -134,7 +85,7 @@ impl<'a> Outlook<'a> {
         rows.put_each(Popular, "hour", ["posts", "users", "previous", "velocity", "acceleration", "engagement"], paper);
         let needed = needed(hour.posts as usize);
         self.rates(history, needed, rows);
-        self.rhythm(history, rows);
+        describe_rhythm(ask.now, history, rows);
         self.people(tag, needed, rows);
         rows.put_each(
             Season,
@@ -186,7 +137,7 @@ impl<'a> Outlook<'a> {
         rows.put(Popular, "users_ever", history.users.len() as f32);
 
         let day = history.hours_since(ask.now.saturating_sub(DAY));
-        let sum = |of: fn(&crate::index::Bucket) -> u32| day.iter().map(of).sum::<u32>() as f32;
+        let sum = |of: fn(&Bucket) -> u32| day.iter().map(of).sum::<u32>() as f32;
         rows.put_each(
             Popular,
             "day",
@@ -218,46 +169,11 @@ impl<'a> Outlook<'a> {
         );
     }
 
-    /// How the tag has behaved at this hour on earlier days, and whether its hours come in runs.
-    fn rhythm(&self, history: &TagHistory, rows: &mut Rows) {
-        let coming = (self.ask.now + HOUR / 2) / HOUR;
-        let hours = &history.hours[history.hours.len().saturating_sub(HOURS)..];
-        let (mut same, mut near, mut lately) = (0.0, 0.0, 0.0);
-        for back in hours.iter().map(|hour| coming.saturating_sub(hour.at)).filter(|&back| back > 12) {
-            same += f32::from(back % 24 == 0);
-            near += f32::from(matches!(back % 24, 23 | 0 | 1));
-            lately += f32::from(back % 24 == 0) * fade(back, [96])[0];
-        }
-        let days = hours.first().map_or(0, |first| coming.saturating_sub(first.at) / 24) as f32 + 1.0;
-        let count = hours.len() as f32;
-        rows.put_each(
-            Season,
-            "this_hour",
-            ["per_day", "share", "near_share", "lately"],
-            [same / days, (same + 0.1) / (count + 2.4), (near + 0.3) / (count + 2.4), lately],
-        );
-        let at = |back: u32| {
-            hours
-                .binary_search_by_key(&coming.saturating_sub(back), |hour| hour.at)
-                .map_or(0.0, |found| hours[found].uses as f32)
-        };
-        rows.put_each(Season, "this_hour", ["yesterday", "last_week"], [at(24), at(168) + at(336)]);
-        let share = |holds: &dyn Fn(&[crate::index::Bucket]) -> bool| {
-            hours.windows(2).filter(|pair| holds(pair)).count() as f32 / (count + 1.0)
-        };
-        rows.put(Popular, "runs", share(&|pair| pair[0].at + 1 == pair[1].at));
-        // How often a silence as long as the present one has ended in the very next hour.
-        let silence = hours.last().map_or(0, |last| coming.saturating_sub(last.at));
-        let gap = |pair: &[crate::index::Bucket]| pair[1].at - pair[0].at;
-        let ended = share(&|pair| gap(pair) == silence);
-        rows.put(Popular, "hazard", ended / (share(&|pair| gap(pair) >= silence) + 2.0 / (count + 1.0)));
-    }
-
     /// Whether the tag's users are posting now or usually are, whom they reach, and how far it has spread.
     fn people(&mut self, tag: TagId, needed: u32, rows: &mut Rows) {
-        let Self { ask, pulses, .. } = self;
+        let Self { ask, pulses, stirring, .. } = self;
         let (history, society) = (&ask.index.tags[tag], &ask.model.society);
-        let (mut drive, mut first) = ([0.0; 5], None);
+        let (mut drive, mut first) = ([0.0; 7], None);
         let (mut communities, mut reach, mut answered) = (Vec::new(), 0.0, 0.0);
         for (time, user) in history.latest_users().take(USERS).take_while(|&(time, _)| ask.age(time) < WEEK) {
             let pulse = *pulses.entry(user).or_insert_with(|| Pulse::of(ask, user));
@@ -266,15 +182,22 @@ impl<'a> Outlook<'a> {
                 .filter(|&(time, post)| ask.age(time) < WEEK && ask.index.cards[post].public);
             let share = own.count() as f32 / (pulse.week + 1.0);
             let [fresh, today] = fade(ask.age(time), [HOUR, 12 * HOUR]);
-            let pushes =
-                [pulse.recent[0] * pulse.streak, pulse.recent[1], pulse.recent[2], pulse.usual, pulse.usual * today];
+            let pushes = [
+                pulse.recent[0] * pulse.streak,
+                pulse.recent[1],
+                pulse.recent[2],
+                pulse.usual,
+                pulse.usual * today,
+                pulse.weekly,
+                pulse.recent[1] * fresh,
+            ];
             drive.iter_mut().zip(pushes).for_each(|(sum, push)| *sum += share * push / needed as f32);
             reach += today * society.followers(user) as f32 / (society.nodes.len() as f32 + 1.0);
             answered += fresh * pulse.responses;
             communities.extend(society.community(user).filter(|_| ask.age(time) < DAY));
             first = first.or(Some((pulse, share)));
         }
-        rows.put_each(Habit, "drive", ["minutes", "hour", "hours", "usual", "usual_today"], drive);
+        rows.put_each(Habit, "drive", ["minutes", "hour", "hours", "usual", "usual_today", "weekly", "fresh"], drive);
         let (last, share) = first.unwrap_or_default();
         rows.put(Habit, "last_user_drive", share * last.recent[1] * last.streak / needed as f32);
         rows.put_each(
@@ -286,6 +209,18 @@ impl<'a> Outlook<'a> {
         let followers =
             history.uses.iter().rev().take(4).map(|one| ask.index.cards[one.post].followers).max().unwrap_or(0);
         rows.put_each(Network, "reach", ["graph", "responses", "followers"], [reach, answered, followers as f32]);
+        let (mut stirred, mut uses) = ([0.0; 2], 0.0);
+        for one in history.uses_since(ask.now.saturating_sub(DAY)).iter().rev().take(USERS) {
+            let shares = stirring.get(&society.community(one.user)).copied().unwrap_or_default();
+            stirred.iter_mut().zip(shares).for_each(|(sum, share)| *sum += share);
+            uses += 1.0;
+        }
+        rows.put_each(
+            Community,
+            "stirring",
+            ["minutes", "hour", "drive"],
+            [ratio(stirred[0], uses), ratio(stirred[1], uses), stirred[1] / needed as f32],
+        );
         communities.sort_unstable();
         let runs = || communities.chunk_by(|a, b| a == b).map(<[u32]>::len);
         rows.put_each(
@@ -294,17 +229,5 @@ impl<'a> Outlook<'a> {
             ["communities", "largest"],
             [runs().count() as f32, runs().max().unwrap_or(0) as f32],
         );
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_poisson_tail_matches_the_tables() {
-        assert!((poisson_tail(2.0, 1) - 0.8647).abs() < 1e-4);
-        assert!((poisson_tail(2.0, 4) - 0.1429).abs() < 1e-4);
-        assert!((poisson_tail(100.0, 111) - 0.147).abs() < 0.01);
     }
 }

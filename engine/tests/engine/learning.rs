@@ -5,7 +5,7 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::json;
-use tagweave_engine::training::{Plan, Task};
+use tagweave_engine::training::{Plan, Task, Trees};
 use tagweave_engine::{Engine, Settings};
 use tagweave_events::Event;
 
@@ -106,4 +106,16 @@ fn events_sent_during_a_rebuild_are_kept() {
             .sum::<usize>()
     });
     assert_eq!(engine.status().posts as usize, 4_000 + sent);
+}
+
+#[test]
+fn the_shipped_rankers_were_trained_on_the_present_features() {
+    let lessons = engine(rotations(), Settings::default()).lessons(Plan::REBUILD, None).unwrap().0;
+    for (lesson, name) in lessons.iter().zip(["discover", "suggest", "forecast"]) {
+        let file = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("defaults").join(name);
+        let listed = std::fs::read_to_string(file.with_extension("txt")).unwrap();
+        assert_eq!(lesson.training.feature_list(), listed, "remake them, as docs/ranking.md says");
+        let trees = Trees::try_from(std::fs::read(file.with_extension("bin")).unwrap()).unwrap();
+        assert_eq!(trees.width(), lesson.training.columns.len());
+    }
 }

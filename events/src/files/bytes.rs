@@ -116,8 +116,7 @@ impl<'a> Text<'a> {
         if is_gzip {
             bytes = Box::new(meter.expanded(MultiGzDecoder::new(bytes)));
         }
-        let mut rest =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let mut head = Vec::new();
         rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         Ok(Self { head, rest: Box::new(rest) })

@@ -70,8 +70,7 @@ impl Format {
             Self::Mastodon
         } else if has("type") {
             return Ok(None);
-        } else if any(&["id_str", "statuses"]) || ["user", "delete", "limit"].into_iter().any(nests)
-        {
+        } else if any(&["id_str", "statuses"]) || ["user", "delete", "limit"].into_iter().any(nests) {
             Self::XV1
         } else if any(&["data", "meta", "author_id", "edit_history_tweet_ids"]) {
             Self::XV2

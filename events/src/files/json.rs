@@ -6,11 +6,7 @@ use super::split::Splitter;
 use crate::{Format, Record, Rejection, jetstream, mastodon, native, x};
 
 /// Reads a file of JSON, and says which format it turned out to be.
-pub(super) fn read(
-    text: Text<'_>,
-    mut format: Option<Format>,
-    sink: &mut Sink<'_>,
-) -> Result<Option<Format>, Stop> {
+pub(super) fn read(text: Text<'_>, mut format: Option<Format>, sink: &mut Sink<'_>) -> Result<Option<Format>, Stop> {
     let mut splitter = Splitter::new(text);
     splitter.enter_member(b"\"orderedItems\"");
     while let Some((line, json)) = splitter.next()? {

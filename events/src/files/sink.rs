@@ -58,9 +58,7 @@ pub(super) fn run<E: From<ReadError>>(
     let (file, profiles) = (printable_path(name), FxHashSet::default());
     let mut sink = Sink { options, wall_clock, meter, file, profiles, on_item };
     match reader(&mut sink) {
-        Err(Stop::Failed(Rejection { code, message })) => {
-            Err(ReadError { file: sink.file, code, message }.into())
-        }
+        Err(Stop::Failed(Rejection { code, message })) => Err(ReadError { file: sink.file, code, message }.into()),
         Ok(()) | Err(Stop::Cancelled) => outcome,
     }
 }
@@ -72,9 +70,8 @@ impl Sink<'_> {
     }
 
     pub fn put(&mut self, line: u64, mut record: Record) -> Result<(), Stop> {
-        if let Record::Event(
-            Event::Link(Link { time, active: true, .. }) | Event::Profile(Profile { time, .. }),
-        ) = &mut record
+        if let Record::Event(Event::Link(Link { time, active: true, .. }) | Event::Profile(Profile { time, .. })) =
+            &mut record
         {
             time.get_or_insert(Time::ALWAYS);
         }

@@ -26,10 +26,8 @@ pub(super) fn holds_tweets(name: &str) -> bool {
 /// Reads a whole archive. Deleted tweets, Circle tweets and messages are left where they are.
 pub(super) fn read(archive: &mut Archive, sink: &mut Sink<'_>) -> Result<(), Stop> {
     let owner = owner(Some(archive), sink)?;
-    let wanted = |name: &str| {
-        holds_tweets(name)
-            || matches!(part(name), Some("account" | "following" | "follower" | "block"))
-    };
+    let wanted =
+        |name: &str| holds_tweets(name) || matches!(part(name), Some("account" | "following" | "follower" | "block"));
     for member in archive.find(wanted) {
         entries(archive.enter(&member, sink)?, &owner, sink)?;
     }
@@ -37,11 +35,7 @@ pub(super) fn read(archive: &mut Archive, sink: &mut Sink<'_>) -> Result<(), Sto
 }
 
 /// Reads one file of an archive. Its `tweets.js` stands for all of it.
-pub(super) fn read_part(
-    text: Text<'_>,
-    path: Option<&Path>,
-    sink: &mut Sink<'_>,
-) -> Result<(), Stop> {
+pub(super) fn read_part(text: Text<'_>, path: Option<&Path>, sink: &mut Sink<'_>) -> Result<(), Stop> {
     let Some(path) = path else { return entries(text, &owner(None, sink)?, sink) };
     let mut archive = Archive::beside(path)?;
     if path.ends_with("tweets.js") || path.ends_with("tweet.js") {
@@ -56,16 +50,12 @@ pub(super) fn read_part(
 fn owner(archive: Option<&mut Archive>, sink: &mut Sink<'_>) -> Result<Owner, Stop> {
     let mut owner = Owner::default();
     if let Some(archive) = archive {
-        let wanted =
-            |name: &str| matches!(part(name), Some("account" | "note-tweet" | "protected-history"));
+        let wanted = |name: &str| matches!(part(name), Some("account" | "note-tweet" | "protected-history"));
         for member in archive.find(wanted) {
             let (_, mut splitter) = assignment(archive.enter(&member, sink)?)?;
             while let Some((line, json)) = splitter.next()? {
-                json.and_then(|json| owner.learn(json)).map_err(
-                    |Rejection { code, message }| {
-                        Rejection::new(code, format!("line {line}: {message}"))
-                    },
-                )?;
+                json.and_then(|json| owner.learn(json))
+                    .map_err(|Rejection { code, message }| Rejection::new(code, format!("line {line}: {message}")))?;
             }
         }
     }
@@ -82,8 +72,7 @@ fn entries(text: Text<'_>, owner: &Owner, sink: &mut Sink<'_>) -> Result<(), Sto
     let (part, mut splitter) = assignment(text)?;
     if !["tweets", "tweet", "account", "following", "follower", "block"].contains(&part.as_str()) {
         let part = quoted(&part);
-        let message =
-            format!("this is an X archive's {part}, which is not read; name its tweets.js");
+        let message = format!("this is an X archive's {part}, which is not read; name its tweets.js");
         return Err(Rejection::new(NO_POSTS, message).into());
     }
     while let Some((line, json)) = splitter.next()? {
@@ -98,8 +87,7 @@ fn assignment(text: Text<'_>) -> Result<(String, Splitter<'_>), Stop> {
     let Some((name, equals)) = name.zip(memchr::memchr(b'=', &text.head)) else {
         return Err(unknown_format("a file of an X archive starts with `window.YTD.`"));
     };
-    let name =
-        name.iter().take_while(|&&byte| byte != b'.').map(|&byte| char::from(byte)).collect();
+    let name = name.iter().take_while(|&&byte| byte != b'.').map(|&byte| char::from(byte)).collect();
     let mut splitter = Splitter::new(text);
     splitter.advance(equals + 1);
     Ok((name, splitter))

@@ -75,9 +75,7 @@ impl Reference {
 impl Commit<'_> {
     pub fn read(self, user: String, seen: Time) -> Result<Record, Rejection> {
         let collection = self.collection.as_str();
-        if !JETSTREAM_COLLECTIONS.contains(&collection)
-            || collection == OPT_OUT && self.rkey != "self"
-        {
+        if !JETSTREAM_COLLECTIONS.contains(&collection) || collection == OPT_OUT && self.rkey != "self" {
             return Ok(Record::skipped(collection));
         }
         let id = format!("at://{user}/{collection}/{}", self.rkey);
@@ -95,8 +93,7 @@ impl Commit<'_> {
             }
             (POST | REPOST, None) => Event::DeletePost(DeletePost { id, time: Some(seen) }),
             (POST | REPOST, Some(content)) => {
-                let (time, edited) =
-                    (content.time(seen), (self.operation == "update").then_some(seen));
+                let (time, edited) = (content.time(seen), (self.operation == "update").then_some(seen));
                 let post = if collection == POST { content.post() } else { content.repost()? };
                 Event::Post(Post { id, user, time, edited, ..post })
             }
@@ -129,18 +126,12 @@ impl<'a> Content<'a> {
             let all = self.facets.iter().flatten().flat_map(|facet| &facet.features);
             all.filter(move |feature| feature.kind.as_deref() == Some(kind))
         };
-        let in_text =
-            features("app.bsky.richtext.facet#tag").filter_map(|feature| feature.tag.as_ref());
+        let in_text = features("app.bsky.richtext.facet#tag").filter_map(|feature| feature.tag.as_ref());
         let tags = in_text.chain(self.tags.iter().flatten()).map(|tag| without_sign(tag));
-        let mentions =
-            features("app.bsky.richtext.facet#mention").filter_map(|feature| feature.did.clone());
+        let mentions = features("app.bsky.richtext.facet#mention").filter_map(|feature| feature.did.clone());
         Post {
             // Cashtags use the same facet.
-            tags: Some(
-                tags.filter(|tag| !tag.is_empty() && !tag.starts_with('$'))
-                    .map(Into::into)
-                    .collect(),
-            ),
+            tags: Some(tags.filter(|tag| !tag.is_empty() && !tag.starts_with('$')).map(Into::into).collect()),
             mentions: Some(mentions.collect()),
             text: self.text.unwrap_or_default(),
             lang: self.langs.into_iter().flatten().next(),

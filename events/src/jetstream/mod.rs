@@ -87,8 +87,7 @@ impl Message<'_> {
             return Ok(Record::skipped(kind));
         }
         // The server's time is the same on every replay, which our own clock is not.
-        let witnessed =
-            self.time_us.and_then(|micros| micros.try_into().ok()).map(Time::from_micros);
+        let witnessed = self.time_us.and_then(|micros| micros.try_into().ok()).map(Time::from_micros);
         let seen = witnessed.or(self.time).ok_or_else(|| Rejection::missing("time"))?.min(arrival);
         let (user, time) = (self.did.ok_or_else(|| Rejection::missing("did"))?, Some(seen));
         Ok(Record::Event(match (kind, self.identity, self.account) {

@@ -10,8 +10,7 @@ use crate::{hashtags, tag_key};
 ///
 /// Mastodon splits tags and links over several elements, so only blocks and breaks part words.
 pub(super) fn plain_text(html: &str) -> String {
-    const BLOCKS: [&str; 12] =
-        ["p", "br", "div", "li", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"];
+    const BLOCKS: [&str; 12] = ["p", "br", "div", "li", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"];
     let mut text = String::with_capacity(html.len());
     let mut rest = html;
     while let Some((before, after)) = rest.split_once('<') {
@@ -44,10 +43,7 @@ pub(super) fn spelled_tags<'a>(names: impl Iterator<Item = &'a str>, text: &str)
     let unwritten = listed.iter().filter(|(_, outline)| !found.contains(outline));
     let mut seen = FxHashSet::default();
     let spellings = written.iter().chain(unwritten).map(|&(spelling, _)| spelling);
-    spellings
-        .filter(|spelling| !spelling.is_empty() && seen.insert(tag_key(spelling)))
-        .map(Into::into)
-        .collect()
+    spellings.filter(|spelling| !spelling.is_empty() && seen.insert(tag_key(spelling))).map(Into::into).collect()
 }
 
 /// What a spelling shares with Mastodon's name for it, which has lost case, accents and strokes.

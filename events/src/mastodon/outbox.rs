@@ -98,8 +98,7 @@ impl<'a> Node<'a> {
             let rest = note.in_reply_to.as_ref().and_then(|parent| parent.strip_prefix(*account));
             rest.is_some_and(|rest| rest.starts_with('/'))
         };
-        let reply_to_user =
-            post.mentions.iter().flatten().chain([&user]).find(wrote_parent).cloned();
+        let reply_to_user = post.mentions.iter().flatten().chain([&user]).find(wrote_parent).cloned();
         Ok(Post {
             id: required("id", &note.id)?,
             time: time(published.ok_or_else(|| Rejection::missing("published"))?)?,
@@ -115,11 +114,7 @@ impl<'a> Node<'a> {
         // Only a boost of one's own private post holds more than the original's address.
         let original = if object.starts_with('{') {
             let note: Node = parse(object)?;
-            Post {
-                repost_of_post: note.id.clone(),
-                repost_of_user: note.attributed_to.clone(),
-                ..note.content()?
-            }
+            Post { repost_of_post: note.id.clone(), repost_of_user: note.attributed_to.clone(), ..note.content()? }
         } else {
             let is_person = |other: &Address| !other.is_public() && !other.is_followers();
             let author = list(self.cc)?.into_iter().find(is_person).map(|address| address.0);
@@ -140,10 +135,7 @@ impl<'a> Node<'a> {
         let tags: Vec<Tag> = list(self.tag)?;
         let of_kind = |kind| tags.iter().filter(move |tag| tag.kind.as_deref() == Some(kind));
         Ok(Post {
-            tags: Some(spelled_tags(
-                of_kind("Hashtag").filter_map(|tag| tag.name.as_deref()),
-                &text,
-            )),
+            tags: Some(spelled_tags(of_kind("Hashtag").filter_map(|tag| tag.name.as_deref()), &text)),
             text,
             mentions: Some(of_kind("Mention").filter_map(|tag| tag.href.clone()).collect()),
             lang: self.content_map.as_ref().and_then(|map| map.keys().next().cloned()),

@@ -55,25 +55,17 @@ pub(crate) fn read(json: &str, ids: MastodonIds) -> Result<Vec<Record>, Rejectio
     let status: Status = parse(json)?;
     let shown = status.reblog.as_deref().unwrap_or(&status);
     let text = plain_text(shown.content.as_deref().unwrap_or_default());
-    let mentions =
-        shown.mentions.as_ref().map(|all| all.iter().map(|account| account.key(ids)).collect());
+    let mentions = shown.mentions.as_ref().map(|all| all.iter().map(|account| account.key(ids)).collect());
     let mut post = Post {
         id: status.key(ids)?,
         user: status.account.key(ids)?,
         time: time(&status.created_at)?,
-        tags: shown
-            .tags
-            .as_ref()
-            .map(|tags| spelled_tags(tags.iter().map(|tag| &*tag.name), &text)),
+        tags: shown.tags.as_ref().map(|tags| spelled_tags(tags.iter().map(|tag| &*tag.name), &text)),
         text,
         lang: shown.language.clone(),
         visibility: status.visibility().max(shown.visibility()),
         reply_to_user: status.replied_to(ids),
-        reply_to_post: status
-            .in_reply_to_id
-            .clone()
-            .filter(|_| ids == MastodonIds::Local)
-            .map(|id| id.0),
+        reply_to_post: status.in_reply_to_id.clone().filter(|_| ids == MastodonIds::Local).map(|id| id.0),
         mentions: Option::transpose(mentions)?,
         followers: status.account.followers_count.as_ref().and_then(Count::get),
         // A boost holds a copy of the original, so it changes when the original does.
@@ -134,10 +126,7 @@ impl Account {
             user: user.clone(),
             time: self.is_hidden().then_some(seen),
             // A local account's `acct` has no domain, so it means one server's user only.
-            handle: self
-                .acct
-                .clone()
-                .filter(|acct| ids == MastodonIds::Local || acct.contains('@')),
+            handle: self.acct.clone().filter(|acct| ids == MastodonIds::Local || acct.contains('@')),
             opt_out: self.is_hidden().then_some(true),
             ..Profile::default()
         })];

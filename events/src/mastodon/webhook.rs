@@ -31,9 +31,7 @@ struct AdminAccount {
 pub fn verify_mastodon_signature(secret: &[u8], header: &[u8], body: &[u8]) -> bool {
     let signature = header.strip_prefix(b"sha256=").and_then(|digits| hex::decode(digits).ok());
     match (signature, Hmac::<Sha256>::new_from_slice(secret)) {
-        (Some(signature), Ok(mac)) if !secret.is_empty() => {
-            mac.chain_update(body).verify_slice(&signature).is_ok()
-        }
+        (Some(signature), Ok(mac)) if !secret.is_empty() => mac.chain_update(body).verify_slice(&signature).is_ok(),
         _ => false,
     }
 }
@@ -62,7 +60,5 @@ fn account(AdminAccount { suspended, silenced, account }: AdminAccount, time: Ti
     let standing = if suspended == Some(true) { Standing::Suspended } else { Standing::Active };
     let (user, handle, time) = (account.id.0, account.acct, Some(time));
     let profile = Profile { user: user.clone(), time, handle, opt_out, ..Profile::default() };
-    [Event::Profile(profile), Event::Account(Account { user, standing, time })]
-        .map(Record::Event)
-        .into()
+    [Event::Profile(profile), Event::Account(Account { user, standing, time })].map(Record::Event).into()
 }

@@ -6,8 +6,8 @@ use super::fields::{Field, Fields, Value};
 use crate::dates::parse_time;
 use crate::text::without_sign;
 use crate::{
-    Account, Ban, DateOrder, DeletePost, Dismiss, Event, Link, Post, Profile, Record, Rejection,
-    Relation, Standing, Time, Visibility, quoted,
+    Account, Ban, DateOrder, DeletePost, Dismiss, Event, Link, Post, Profile, Record, Rejection, Relation, Standing,
+    Time, Visibility, quoted,
 };
 
 type Read<T> = Result<T, Rejection>;
@@ -20,7 +20,7 @@ pub(crate) fn from_json(json: &str, order: Option<DateOrder>) -> Read<Record> {
 /// Reads fields as the event that their `type` names, which is not yet validated.
 pub(crate) fn from_fields(fields: Fields<'_>, order: Option<DateOrder>) -> Read<Record> {
     let mut reader = Reader { fields, order };
-    let kind = reader.filled(Field::Type)?.map(|kind| kind.to_ascii_lowercase());
+    let kind = reader.filled(Field::Type)?.map(|kind| kind.trim().to_ascii_lowercase());
     Ok(Record::Event(match kind.as_deref().unwrap_or("post") {
         "post" => reader.post(false)?,
         "repost" => reader.post(true)?,
@@ -29,10 +29,9 @@ pub(crate) fn from_fields(fields: Fields<'_>, order: Option<DateOrder>) -> Read<
         "block" => reader.link(Relation::Block, true)?,
         "unblock" => reader.link(Relation::Block, false)?,
         "profile" => reader.profile()?,
-        "delete_post" => Event::DeletePost(DeletePost {
-            id: reader.required(Field::Id)?,
-            time: reader.time(Field::Time)?,
-        }),
+        "delete_post" => {
+            Event::DeletePost(DeletePost { id: reader.required(Field::Id)?, time: reader.time(Field::Time)? })
+        }
         "delete_user" => reader.account(Standing::Deleted)?,
         "suspend" => reader.account(Standing::Suspended)?,
         "unsuspend" => reader.account(Standing::Active)?,
@@ -42,11 +41,9 @@ pub(crate) fn from_fields(fields: Fields<'_>, order: Option<DateOrder>) -> Read<
             active: kind == "dismiss",
             time: reader.time(Field::Time)?,
         }),
-        kind @ ("ban_tag" | "unban_tag") => Event::Ban(Ban {
-            tag: reader.tag()?,
-            active: kind == "ban_tag",
-            time: reader.time(Field::Time)?,
-        }),
+        kind @ ("ban_tag" | "unban_tag") => {
+            Event::Ban(Ban { tag: reader.tag()?, active: kind == "ban_tag", time: reader.time(Field::Time)? })
+        }
         other => return Ok(Record::skipped(other)),
     }))
 }
@@ -96,8 +93,7 @@ impl<'a> Reader<'a> {
     }
 
     fn profile(&mut self) -> Read<Event> {
-        let handle =
-            self.filled(Field::Handle)?.map(|name| name.trim_start_matches('@').to_owned());
+        let handle = self.filled(Field::Handle)?.map(|name| name.trim_start_matches('@').to_owned());
         Ok(Event::Profile(Profile {
             user: self.required(Field::User)?,
             time: self.time(Field::Time)?,
@@ -189,8 +185,7 @@ impl<'a> Reader<'a> {
 
 /// A data frame writes `34.0` for the integers of a column that has gaps, and R writes `1e+05`.
 pub(crate) fn whole_number<N: TryFrom<u64>>(text: &str) -> Option<N> {
-    let number =
-        text.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0)?;
+    let number = text.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0)?;
     (number as u64).try_into().ok()
 }
 
@@ -198,9 +193,7 @@ fn text(field: Field, value: Value<'_>) -> Read<Option<Cow<'_, str>>> {
     match value {
         Value::Absent => Ok(None),
         Value::Text(text) => Ok(Some(text)),
-        Value::Decimal(number) => {
-            Err(bad_field(field, &format!("a string or an integer, not {}", quoted(number))))
-        }
+        Value::Decimal(number) => Err(bad_field(field, &format!("a string or an integer, not {}", quoted(number)))),
         _ => Err(bad_field(field, "a string")),
     }
 }

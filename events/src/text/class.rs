@@ -37,16 +37,12 @@ fn class_beyond_ascii(c: char) -> Class {
     use GeneralCategory as G;
     match CodePointMapData::<G>::new().get(c) {
         G::OtherLetter | G::ModifierLetter if is_unspaced(c) => Class::Unspaced,
-        G::LowercaseLetter
-        | G::UppercaseLetter
-        | G::TitlecaseLetter
-        | G::OtherLetter
-        | G::ModifierLetter => Class::Letter,
+        G::LowercaseLetter | G::UppercaseLetter | G::TitlecaseLetter | G::OtherLetter | G::ModifierLetter => {
+            Class::Letter
+        }
         G::DecimalNumber => Class::Digit,
         G::NonspacingMark | G::SpacingMark | G::EnclosingMark => Class::Mark,
-        G::SpaceSeparator | G::LineSeparator | G::ParagraphSeparator | G::Control | G::Format => {
-            Class::Gap
-        }
+        G::SpaceSeparator | G::LineSeparator | G::ParagraphSeparator | G::Control | G::Format => Class::Gap,
         _ => Class::Symbol,
     }
 }

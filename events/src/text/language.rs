@@ -72,11 +72,7 @@ impl fmt::Debug for Language {
 
 impl Serialize for Language {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() {
-            serializer.collect_str(self)
-        } else {
-            serializer.serialize_u16(self.0)
-        }
+        if serializer.is_human_readable() { serializer.collect_str(self) } else { serializer.serialize_u16(self.0) }
     }
 }
 
@@ -124,8 +120,7 @@ pub fn is_stop_word(folded_word: &str, language: Language) -> bool {
     static LISTS: LazyLock<FxHashMap<Language, FxHashSet<String>>> = LazyLock::new(|| {
         let list = |code| stop_words::get(code).iter().map(|word| tag_key(word)).collect();
         let codes = stop_words::available_languages().iter();
-        let mut lists: FxHashMap<_, _> =
-            codes.map(|&code| (Language::parse(code), list(code))).collect();
+        let mut lists: FxHashMap<_, _> = codes.map(|&code| (Language::parse(code), list(code))).collect();
         lists.insert(Language::default(), list("en"));
         lists
     });

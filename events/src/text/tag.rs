@@ -20,8 +20,7 @@ pub fn tag_key(spelling: &str) -> String {
     }
     let nfkc = ComposingNormalizerBorrowed::new_nfkc();
     // Selectors go first, because one between a letter and its accent keeps them from composing.
-    let plain =
-        spelling.replace(|c| matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}'), "");
+    let plain = spelling.replace(|c| matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}'), "");
     let composed = nfkc.normalize(&plain);
     // Folding can leave a string that is no longer normalised.
     without_sign(&nfkc.normalize(&CaseMapperBorrowed::new().fold_string(&composed))).to_owned()
@@ -39,9 +38,7 @@ pub(crate) fn without_sign(tag: &str) -> &str {
 /// ```
 pub fn hashtags(text: &str) -> impl Iterator<Item = &str> {
     let has_sign = text.contains('#') || text.contains("＃");
-    tokens(if has_sign { text } else { "" })
-        .filter(|token| token.kind == TokenKind::Hashtag)
-        .map(|token| token.text)
+    tokens(if has_sign { text } else { "" }).filter(|token| token.kind == TokenKind::Hashtag).map(|token| token.text)
 }
 
 impl Post {

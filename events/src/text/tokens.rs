@@ -1,8 +1,7 @@
 //! Splits a post's text into tokens, in one pass and without allocating.
 
 use super::class::{
-    Class, HASH_SIGNS, ZERO_WIDTH_JOINER, class, continues_tag, continues_word, is_flag_half,
-    modifies_symbol,
+    Class, HASH_SIGNS, ZERO_WIDTH_JOINER, class, continues_tag, continues_word, is_flag_half, modifies_symbol,
 };
 
 /// The longest domain name, which also bounds how far the scanner looks ahead for one.
@@ -88,9 +87,9 @@ impl<'a> Tokens<'a> {
                 length = before_scheme(rest, length);
                 length == 0
             }
-            Some(b'.') => domain(rest).is_some_and(|end| {
-                rest.starts_with("www.") || rest.as_bytes().get(end) == Some(&b'/')
-            }),
+            Some(b'.') => {
+                domain(rest).is_some_and(|end| rest.starts_with("www.") || rest.as_bytes().get(end) == Some(&b'/'))
+            }
             _ => false,
         };
         if is_url {
@@ -132,8 +131,7 @@ impl<'a> Tokens<'a> {
         self.rest = from.split_at(first).1;
         let second = unspaced_character(self.rest);
         let covered = std::mem::replace(&mut self.paired, second > 0);
-        (second > 0 || !covered)
-            .then(|| Token { kind: TokenKind::Word, text: from.split_at(first + second).0 })
+        (second > 0 || !covered).then(|| Token { kind: TokenKind::Word, text: from.split_at(first + second).0 })
     }
 }
 
@@ -147,9 +145,7 @@ fn span(text: &str, passes: impl Fn(char) -> bool) -> usize {
 fn unspaced_character(text: &str) -> usize {
     let mut chars = text.chars();
     match chars.next() {
-        Some(c) if class(c) == Class::Unspaced => {
-            c.len_utf8() + span(chars.as_str(), |c| class(c) == Class::Mark)
-        }
+        Some(c) if class(c) == Class::Unspaced => c.len_utf8() + span(chars.as_str(), |c| class(c) == Class::Mark),
         _ => 0,
     }
 }
@@ -182,10 +178,8 @@ fn domain(text: &str) -> Option<usize> {
 fn tag(text: &str) -> Option<usize> {
     let (body, rest) = text.split_at(before_scheme(text, span(text, continues_tag)));
     let is_keycap = body.starts_with(['\u{fe0f}', '\u{20e3}']);
-    let has_letter =
-        body.chars().any(|c| matches!(class(c), Class::Letter | Class::Unspaced | Class::Mark));
-    (has_letter && !is_keycap && !rest.starts_with(HASH_SIGNS) && !rest.starts_with("://"))
-        .then_some(body.len())
+    let has_letter = body.chars().any(|c| matches!(class(c), Class::Letter | Class::Unspaced | Class::Mark));
+    (has_letter && !is_keycap && !rest.starts_with(HASH_SIGNS) && !rest.starts_with("://")).then_some(body.len())
 }
 
 fn handle(text: &str) -> Option<usize> {

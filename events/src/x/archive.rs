@@ -76,8 +76,7 @@ impl Owner {
             self.id = account.account_id.0;
         }
         if let Some(Protection { protected_at, action }) = entry.protected_history {
-            let change =
-                (time(&protected_at)?, !action.to_ascii_lowercase().starts_with("unprotect"));
+            let change = (time(&protected_at)?, !action.to_ascii_lowercase().starts_with("unprotect"));
             self.protection = self.protection.max(Some(change));
         }
         if let Some(Note { created_at, core }) = entry.note_tweet {
@@ -95,26 +94,13 @@ impl Owner {
     pub fn read(&self, json: &str) -> Result<Record, Rejection> {
         let link = |relation, user: &str, target: &str| {
             let (user, target) = (user.to_owned(), Some(target.to_owned()));
-            Record::Event(Event::Link(Link {
-                relation,
-                active: true,
-                user,
-                target,
-                id: None,
-                time: None,
-            }))
+            Record::Event(Event::Link(Link { relation, active: true, user, target, id: None, time: None }))
         };
         Ok(match parse(json)? {
             Entry { tweet: Some(tweet), .. } => self.post(&tweet)?,
-            Entry { following: Some(other), .. } => {
-                link(Relation::Follow, &self.id, &other.account_id.0)
-            }
-            Entry { follower: Some(other), .. } => {
-                link(Relation::Follow, &other.account_id.0, &self.id)
-            }
-            Entry { blocking: Some(other), .. } => {
-                link(Relation::Block, &self.id, &other.account_id.0)
-            }
+            Entry { following: Some(other), .. } => link(Relation::Follow, &self.id, &other.account_id.0),
+            Entry { follower: Some(other), .. } => link(Relation::Follow, &other.account_id.0, &self.id),
+            Entry { blocking: Some(other), .. } => link(Relation::Block, &self.id, &other.account_id.0),
             Entry { account: Some(account), .. } => Record::Event(Event::Profile(Profile {
                 user: account.account_id.0,
                 time: self.protected_since(),

@@ -33,13 +33,9 @@ pub(crate) fn read_user(json: &str) -> Result<Record, Rejection> {
     let finding: Finding = parse(json)?;
     let (time, user) = (finding.time()?, finding.id.0);
     Ok(Record::Event(match finding.reason.as_str() {
-        "protected" => {
-            Event::Profile(Profile { user, time, opt_out: Some(true), ..Profile::default() })
-        }
+        "protected" => Event::Profile(Profile { user, time, opt_out: Some(true), ..Profile::default() }),
         "deleted" => Event::Account(Account { user, standing: Standing::Deleted, time }),
-        "deactivated" | "suspended" => {
-            Event::Account(Account { user, standing: Standing::Suspended, time })
-        }
+        "deactivated" | "suspended" => Event::Account(Account { user, standing: Standing::Suspended, time }),
         other => return Ok(Record::skipped(other)),
     }))
 }

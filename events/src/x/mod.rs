@@ -26,17 +26,14 @@ fn read_page(
     read: impl Fn(&str) -> Result<Vec<Record>, Rejection>,
 ) -> Result<Vec<Record>, Rejection> {
     if tweets.len() > MAX_TWEETS_PER_PAGE {
-        let message =
-            format!("the page has more than {MAX_TWEETS_PER_PAGE} tweets; keep X's pages apart");
+        let message = format!("the page has more than {MAX_TWEETS_PER_PAGE} tweets; keep X's pages apart");
         return Err(Rejection::new("record_too_large", message));
     }
     let mut records = Vec::new();
     for tweet in tweets {
         match read(tweet.get()) {
             // What is too long is dropped at once, and the caller checks the clock.
-            Ok(own) => records.extend(
-                own.into_iter().map(|record| record.validated(Time::from_micros(i64::MAX))),
-            ),
+            Ok(own) => records.extend(own.into_iter().map(|record| record.validated(Time::from_micros(i64::MAX)))),
             Err(cause) if cause.code == NO_POSTS => return Err(cause),
             Err(cause) => records.push(Record::Rejected(cause)),
         }

@@ -131,9 +131,7 @@ impl Tweet<'_> {
         post.followers = user.followers_count.as_ref().and_then(Count::get);
         let (author, profile) = user.describe(&mut post)?;
         let mut records = vec![profile];
-        if let Some(user) =
-            self.retweeted_status.as_ref().and_then(|original| original.user.as_ref())
-        {
+        if let Some(user) = self.retweeted_status.as_ref().and_then(|original| original.user.as_ref()) {
             let (id, profile) = user.describe(&mut post)?;
             post.repost_of_user = Some(id);
             records.push(profile);
@@ -143,10 +141,7 @@ impl Tweet<'_> {
     }
 
     fn first_version(&self) -> Option<&str> {
-        let history = self
-            .edit_history
-            .as_ref()
-            .or(self.edit_info.as_ref().and_then(|info| info.edit.as_ref()));
+        let history = self.edit_history.as_ref().or(self.edit_info.as_ref().and_then(|info| info.edit.as_ref()));
         Some(&history?.initial_tweet_id.as_ref()?.0)
     }
 
@@ -176,11 +171,9 @@ impl Tweet<'_> {
             post.repost_of_post = Some(original.first_version().map_or(own, Into::into));
             post.repost = true;
         } else if let Some(name) = retweeted_name(text) {
-            let is_named = |mention: &&Mention| {
-                mention.screen_name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
-            };
-            post.repost_of_user =
-                mentions.into_iter().flatten().find(is_named).and_then(Mention::id);
+            let is_named =
+                |mention: &&Mention| mention.screen_name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name));
+            post.repost_of_user = mentions.into_iter().flatten().find(is_named).and_then(Mention::id);
             post.repost = true;
         }
         as_version_of(self.first_version(), &mut post);

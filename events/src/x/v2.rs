@@ -89,14 +89,11 @@ pub(crate) fn read(json: &str) -> Result<Vec<Record>, Rejection> {
 
 impl<'p> Context<'p> {
     fn new(includes: &'p Includes<'p>) -> Self {
-        let users =
-            || includes.users.iter().flatten().filter_map(|user| Some((user.id.as_ref()?, user)));
+        let users = || includes.users.iter().flatten().filter_map(|user| Some((user.id.as_ref()?, user)));
         let tweets = includes.tweets.iter().flatten();
         Self {
             users: users().collect(),
-            ids_by_name: users()
-                .filter_map(|(id, user)| Some((user.username.as_deref()?, id)))
-                .collect(),
+            ids_by_name: users().filter_map(|(id, user)| Some((user.username.as_deref()?, id))).collect(),
             tweets: tweets.filter_map(|tweet| Some((tweet.id.as_ref()?, tweet))).collect(),
         }
     }
@@ -112,14 +109,10 @@ impl<'a> Tweet<'a> {
     fn records(&self, context: &Context<'_>) -> Result<Vec<Record>, Rejection> {
         if self.tweet_count.is_some() || self.username.is_some() && self.text.is_none() {
             let held = if self.tweet_count.is_some() { "tweet counts" } else { "user accounts" };
-            return Err(Rejection::new(
-                NO_POSTS,
-                format!("this holds {held} from X, and no tweets"),
-            ));
+            return Err(Rejection::new(NO_POSTS, format!("this holds {held} from X, and no tweets")));
         }
         let retweet = self.reference("retweeted");
-        let included =
-            retweet.and_then(|retweet| context.tweets.get(retweet.id.as_ref()?).copied());
+        let included = retweet.and_then(|retweet| context.tweets.get(retweet.id.as_ref()?).copied());
         // A retweet's own text is cut short, and its entities with it.
         let original = included.or(retweet).filter(|original| original.text.is_some());
         let mut post = original.unwrap_or(self).content(context)?;
@@ -127,8 +120,7 @@ impl<'a> Tweet<'a> {
         post.user = self.author_id().ok_or_else(|| not_requested("author_id"))?.0.clone();
         post.time = time(self.created_at.as_ref().ok_or_else(|| not_requested("created_at"))?)?;
         post.reply_to_user = self.in_reply_to_user_id.clone().map(|id| id.0);
-        post.reply_to_post =
-            self.reference("replied_to").and_then(Tweet::first_version).map(Into::into);
+        post.reply_to_post = self.reference("replied_to").and_then(Tweet::first_version).map(Into::into);
         let metrics = self.author(context).and_then(|author| author.public_metrics.as_ref());
         post.followers = metrics.and_then(|metrics| metrics.followers_count.as_ref()?.get());
         if let Some(retweet) = retweet {
@@ -139,8 +131,7 @@ impl<'a> Tweet<'a> {
         }
         as_version_of(self.first_version(), &mut post);
         let tweets = [Some(self), original].into_iter().flatten();
-        let mut records: Vec<_> =
-            tweets.filter_map(|tweet| tweet.profile(context, &mut post)).collect();
+        let mut records: Vec<_> = tweets.filter_map(|tweet| tweet.profile(context, &mut post)).collect();
         records.push(post_record(post));
         Ok(records)
     }
@@ -151,22 +142,16 @@ impl<'a> Tweet<'a> {
         let entities = whole.entities.as_ref();
         Ok(Post {
             text: unescape(whole.text.as_ref().ok_or_else(|| Rejection::missing("text"))?),
-            tags: entities.map(|own| {
-                own.hashtags.iter().flatten().map(|hashtag| hashtag.tag.clone()).collect()
-            }),
-            mentions: entities.map(|own| {
-                own.mentions.iter().flatten().filter_map(|user| context.id_of(user)).collect()
-            }),
+            tags: entities.map(|own| own.hashtags.iter().flatten().map(|hashtag| hashtag.tag.clone()).collect()),
+            mentions: entities
+                .map(|own| own.mentions.iter().flatten().filter_map(|user| context.id_of(user)).collect()),
             lang: self.lang.clone(),
             ..Post::default()
         })
     }
 
     fn reference(&self, relation: &str) -> Option<&Self> {
-        self.referenced_tweets
-            .iter()
-            .flatten()
-            .find(|other| other.relation.as_deref() == Some(relation))
+        self.referenced_tweets.iter().flatten().find(|other| other.relation.as_deref() == Some(relation))
     }
 
     fn first_version(&self) -> Option<&str> {

@@ -7,8 +7,7 @@ use crate::support::{NOW, as_json, file, fixture, fixture_text, label};
 
 #[test]
 fn both_wire_formats_give_the_same_events() {
-    let (me, wren, parent) =
-        ("did:plc:heron", "did:plc:wren", "at://did:plc:wren/app.bsky.feed.post/a");
+    let (me, wren, parent) = ("did:plc:heron", "did:plc:wren", "at://did:plc:wren/app.bsky.feed.post/a");
     let own = |path| format!("at://{me}/app.bsky.{path}");
     let at = |second| format!("2024-03-09T10:00:{second:02}Z");
     let expected = json!([
@@ -36,9 +35,7 @@ fn both_wire_formats_give_the_same_events() {
         let read = |line: &str| parse_jetstream_frame(line.as_bytes(), NOW).unwrap();
         let frames: Vec<_> = fixture_text(name).lines().map(read).collect();
         assert_eq!(as_json(frames.iter().map(|frame| &frame.record)), expected);
-        assert!(
-            frames.iter().map(|frame| frame.cursor).eq((0..13).map(|n| Some(first + n * step)))
-        );
+        assert!(frames.iter().map(|frame| frame.cursor).eq((0..13).map(|n| Some(first + n * step))));
     }
 }
 
@@ -61,14 +58,8 @@ fn a_bad_record_still_moves_the_cursor() {
 fn the_server_s_notices_are_passed_on() {
     let info = "network.bsky.jetstream.subscribeEvents#info";
     for (frame, name) in [
-        (
-            json!({"$type": "error", "error": "ConsumerTooSlow", "message": "behind"}),
-            "ConsumerTooSlow",
-        ),
-        (
-            json!({"$type": "message", "payload": {"$type": info, "name": "OutdatedCursor"}}),
-            "OutdatedCursor",
-        ),
+        (json!({"$type": "error", "error": "ConsumerTooSlow", "message": "behind"}), "ConsumerTooSlow"),
+        (json!({"$type": "message", "payload": {"$type": info, "name": "OutdatedCursor"}}), "OutdatedCursor"),
     ] {
         let frame = parse_jetstream_frame(frame.to_string().as_bytes(), NOW).unwrap();
         assert_eq!((label(&frame.record), frame.cursor), ("skipped", None));

@@ -3,9 +3,7 @@
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tagweave_events::{
-    Format, ReadOptions, Record, parse_body, parse_jetstream_frame, parse_mastodon_webhook,
-};
+use tagweave_events::{Format, ReadOptions, Record, parse_body, parse_jetstream_frame, parse_mastodon_webhook};
 
 use crate::support::{NOW, Outcome, fixture_text, gzipped, members, saved, zipped};
 
@@ -69,10 +67,7 @@ fn mutate(seed: &[u8], mut check: impl FnMut(&[u8])) {
                 // Replacing what lies between two quotes mostly leaves valid JSON, which gets further.
                 3 | 4 => {
                     let mut quotes = (start..bytes.len()).filter(|&at| bytes[at] == b'"');
-                    range = quotes
-                        .next()
-                        .zip(quotes.next())
-                        .map_or(range, |(open, close)| open + 1..close);
+                    range = quotes.next().zip(quotes.next()).map_or(range, |(open, close)| open + 1..close);
                     splinter.to_vec()
                 }
                 _ => splinter.to_vec(),
@@ -94,10 +89,7 @@ fn assert_sound(record: &Record) {
             assert_eq!(event.validate(NOW), Ok(()));
             let written = serde_json::to_vec(event).expect("events are writable");
             let again = parse_body(&written, NOW).expect("one event is a body");
-            assert!(
-                matches!(&again[0].1, Record::Event(own) if own.kind() == event.kind()),
-                "{event:?}"
-            );
+            assert!(matches!(&again[0].1, Record::Event(own) if own.kind() == event.kind()), "{event:?}");
         }
         Record::Skipped(kind) => assert!(!kind.contains(char::is_control)),
         Record::Rejected(cause) => assert_printable(&cause.message),
@@ -111,8 +103,7 @@ fn assert_outcome_sound(outcome: &Outcome) {
 
 #[test]
 fn no_file_breaks_its_reader() {
-    let finding =
-        r#"{"id":"7","action":"delete","reason":"deleted","redacted_at":"2024-03-09T10:00:00Z"}"#;
+    let finding = r#"{"id":"7","action":"delete","reason":"deleted","redacted_at":"2024-03-09T10:00:00Z"}"#;
     let fixtures = [
         ("events.jsonl", Format::Events),
         ("posts.csv", Format::Table),
@@ -126,13 +117,9 @@ fn no_file_breaks_its_reader() {
         ("jetstream-v1.jsonl", Format::Jetstream),
         ("jetstream-v2.jsonl", Format::Jetstream),
     ];
-    let findings = [Format::XComplianceTweets, Format::XComplianceUsers]
-        .map(|format| (finding.to_owned(), format));
-    for (seed, format) in
-        fixtures.map(|(name, format)| (fixture_text(name), format)).into_iter().chain(findings)
-    {
-        let mut options =
-            ReadOptions { archive_owner: Some("11".into()), ..ReadOptions::default() };
+    let findings = [Format::XComplianceTweets, Format::XComplianceUsers].map(|format| (finding.to_owned(), format));
+    for (seed, format) in fixtures.map(|(name, format)| (fixture_text(name), format)).into_iter().chain(findings) {
+        let mut options = ReadOptions { archive_owner: Some("11".into()), ..ReadOptions::default() };
         mutate(seed.as_bytes(), |bytes| {
             // Every other round leaves the format to be recognised.
             options.format = options.format.xor(Some(format));
@@ -151,9 +138,7 @@ fn no_archive_breaks_its_reader() {
     let archive = members("x-archive/data", "data/");
     mutate(&zipped(archive.clone()), check);
     mutate(fixture_text("x-archive/data/note-tweet.js").as_bytes(), |notes| {
-        let others = archive
-            .iter()
-            .filter(|(name, _)| name.ends_with("/account.js") || name.ends_with("/tweets.js"));
+        let others = archive.iter().filter(|(name, _)| name.ends_with("/account.js") || name.ends_with("/tweets.js"));
         check(&zipped(others.cloned().chain([("note-tweet.js".into(), notes.to_vec())])));
     });
 }
@@ -167,16 +152,12 @@ fn no_request_or_frame_breaks_its_parser() {
         check(parse_body(body, NOW).map(|all| all.into_iter().map(|(_, record)| record).collect()));
     });
     let statuses = fixture_text("mastodon.jsonl");
-    let deliveries = statuses
-        .lines()
-        .map(|status| format!(r#"{{"event":"status.updated","created_at":"","object":{status}}}"#));
+    let deliveries =
+        statuses.lines().map(|status| format!(r#"{{"event":"status.updated","created_at":"","object":{status}}}"#));
     for delivery in deliveries.chain([fixture_text("mastodon-account-webhook.json")]) {
         mutate(delivery.as_bytes(), |body| check(parse_mastodon_webhook(body, NOW)));
     }
-    for frame in (fixture_text("jetstream-v1.jsonl") + &fixture_text("jetstream-v2.jsonl")).lines()
-    {
-        mutate(frame.as_bytes(), |frame| {
-            check(parse_jetstream_frame(frame, NOW).map(|frame| vec![frame.record]))
-        });
+    for frame in (fixture_text("jetstream-v1.jsonl") + &fixture_text("jetstream-v2.jsonl")).lines() {
+        mutate(frame.as_bytes(), |frame| check(parse_jetstream_frame(frame, NOW).map(|frame| vec![frame.record])));
     }
 }

@@ -26,8 +26,7 @@ fn records_may_stand_on_lines_in_arrays_or_together() {
 fn a_record_cut_anywhere_costs_no_other() {
     let post = fixture_text("events.jsonl").lines().nth(1).unwrap().to_owned();
     for length in 1..post.len() {
-        let text = [BAN.as_bytes(), &post.as_bytes()[..length], BAN.as_bytes(), BAN.as_bytes()]
-            .join(&b'\n');
+        let text = [BAN.as_bytes(), &post.as_bytes()[..length], BAN.as_bytes(), BAN.as_bytes()].join(&b'\n');
         let expected = [(1, "ban_tag"), (2, "bad_json"), (3, "ban_tag"), (4, "ban_tag")];
         assert_eq!(bytes(text).summary(), expected, "{length}");
     }
@@ -39,14 +38,7 @@ fn reading_goes_on_after_whatever_is_no_record() {
     let outcome = bytes(format!("{broken}\n{LAID_OUT}"));
     assert_eq!(outcome.summary(), [(1, "bad_json"), (5, "ban_tag")]);
     let outcome = bytes(format!("\"half\"}}\n{BAN}\nConnection closed\n[7, {BAN}"));
-    let expected = [
-        (1, "bad_json"),
-        (2, "ban_tag"),
-        (3, "bad_json"),
-        (4, "bad_json"),
-        (4, "ban_tag"),
-        (4, "bad_json"),
-    ];
+    let expected = [(1, "bad_json"), (2, "ban_tag"), (3, "bad_json"), (4, "bad_json"), (4, "ban_tag"), (4, "bad_json")];
     assert_eq!(outcome.summary(), expected);
     assert_eq!(
         bytes([b"{\"tag\":\"\xff\"}\n", BAN.as_bytes()].concat()).summary(),
@@ -66,11 +58,7 @@ fn compression_is_recognised_by_content() {
     let expected = bytes(&plain).json();
     let (first, second) = plain.split_at(100);
     assert_eq!(bytes([gzipped(first), gzipped(second)].concat()).json(), expected);
-    let members = [
-        ("a/events.jsonl.gz", gzipped(&plain)),
-        ("README", vec![1]),
-        ("__MACOSX/._a.json", vec![0]),
-    ];
+    let members = [("a/events.jsonl.gz", gzipped(&plain)), ("README", vec![1]), ("__MACOSX/._a.json", vec![0])];
     assert_eq!(saved(&zipped(members.map(|(name, bytes)| (name.into(), bytes)))).json(), expected);
 }
 
@@ -83,8 +71,7 @@ fn what_cannot_be_read_says_what_it_is() {
     saved(&workbook[..20]).assert_complaint("unreadable", "zip is damaged");
     bytes(&workbook).assert_complaint("unknown_format", "name its file");
     bytes(b"PAR1\0\0").assert_complaint("unknown_format", "not UTF-8 text");
-    bytes("Dear diary,\nthe time has come")
-        .assert_complaint("unknown_format", "neither JSON nor a table");
+    bytes("Dear diary,\nthe time has come").assert_complaint("unknown_format", "neither JSON nor a table");
     bytes(r#"{"name": "x"}"#).assert_complaint("missing_field", "no format that tagweave reads");
     file(fixture("postgres")).assert_complaint("unknown_format", "name the files");
     assert!(file("no\u{1b}where").error.unwrap().to_string().starts_with("no\u{fffd}where: "));

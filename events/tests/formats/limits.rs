@@ -1,8 +1,6 @@
 //! Input that is too long, too deep or too well compressed.
 
-use tagweave_events::{
-    MAX_RECORD_BYTES, parse_body, parse_jetstream_frame, parse_mastodon_webhook,
-};
+use tagweave_events::{MAX_RECORD_BYTES, parse_body, parse_jetstream_frame, parse_mastodon_webhook};
 
 use crate::support::{NOW, bytes, gzipped, label, saved, zipped};
 
@@ -27,30 +25,19 @@ fn a_page_holds_at_most_1000_tweets() {
 
 #[test]
 fn nesting_stops_at_64_levels() {
-    let nested = |levels: usize| {
-        BAN.replace(
-            '}',
-            &format!(",\"x\":{}{}}}\n", "[".repeat(levels - 1), "]".repeat(levels - 1)),
-        )
-    };
-    let outcome =
-        bytes([nested(64), nested(65), "[".repeat(100_000), "\n".into(), BAN.into()].concat());
-    let expected =
-        [(1, "ban_tag"), (2, "nested_too_deeply"), (3, "nested_too_deeply"), (4, "ban_tag")];
+    let nested =
+        |levels: usize| BAN.replace('}', &format!(",\"x\":{}{}}}\n", "[".repeat(levels - 1), "]".repeat(levels - 1)));
+    let outcome = bytes([nested(64), nested(65), "[".repeat(100_000), "\n".into(), BAN.into()].concat());
+    let expected = [(1, "ban_tag"), (2, "nested_too_deeply"), (3, "nested_too_deeply"), (4, "ban_tag")];
     assert_eq!(outcome.summary(), expected);
 }
 
 #[test]
 fn deep_nesting_in_a_request_or_a_frame_does_not_overflow_the_stack() {
-    let deep =
-        |key: &str| format!("{}null{}", format!("{{\"{key}\":").repeat(50_000), "}".repeat(50_000));
-    let webhook =
-        format!(r#"{{"event":"status.created","created_at":"","object":{}}}"#, deep("reblog"));
+    let deep = |key: &str| format!("{}null{}", format!("{{\"{key}\":").repeat(50_000), "}".repeat(50_000));
+    let webhook = format!(r#"{{"event":"status.created","created_at":"","object":{}}}"#, deep("reblog"));
     assert_eq!(parse_mastodon_webhook(webhook.as_bytes(), NOW).unwrap_err().code, "bad_json");
-    assert_eq!(
-        parse_jetstream_frame(deep("payload").as_bytes(), NOW).unwrap_err().code,
-        "bad_json"
-    );
+    assert_eq!(parse_jetstream_frame(deep("payload").as_bytes(), NOW).unwrap_err().code, "bad_json");
     assert_eq!(label(&parse_body(deep("tags").as_bytes(), NOW).unwrap()[0].1), "missing_field");
 }
 

@@ -1,20 +1,14 @@
 //! Mastodon's statuses, exports and webhooks.
 
 use serde_json::json;
-use tagweave_events::{
-    MastodonIds, ReadOptions, parse_mastodon_webhook, verify_mastodon_signature,
-};
+use tagweave_events::{MastodonIds, ReadOptions, parse_mastodon_webhook, verify_mastodon_signature};
 
-use crate::support::{
-    NOW, Outcome, as_json, bytes, file, fixture, fixture_text, members, saved, zipped,
-};
+use crate::support::{NOW, Outcome, as_json, bytes, file, fixture, fixture_text, members, saved, zipped};
 
 fn status_webhook(line: usize) -> String {
     let statuses = fixture_text("mastodon.jsonl");
     let status = statuses.lines().nth(line).expect("the fixture has this line");
-    format!(
-        r#"{{"event": "status.created", "created_at": "2024-03-10T00:00:00Z", "object": {status}}}"#
-    )
+    format!(r#"{{"event": "status.created", "created_at": "2024-03-10T00:00:00Z", "object": {status}}}"#)
 }
 
 #[test]
@@ -40,12 +34,8 @@ fn statuses_keep_spellings_and_the_stricter_visibility() {
 fn statuses_from_several_servers_can_be_keyed_by_address() {
     let options = ReadOptions { mastodon_ids: MastodonIds::Url, ..ReadOptions::default() };
     let outcome = Outcome::of_file(&fixture("mastodon.jsonl"), &options);
-    let (post, boost, wren) =
-        (outcome.posts()[0], outcome.posts()[1], "https://home.example/@wren");
-    assert_eq!(
-        [&post.id, &post.user],
-        ["https://home.example/users/heron/statuses/10", "https://home.example/@heron"]
-    );
+    let (post, boost, wren) = (outcome.posts()[0], outcome.posts()[1], "https://home.example/@wren");
+    assert_eq!([&post.id, &post.user], ["https://home.example/users/heron/statuses/10", "https://home.example/@heron"]);
     assert_eq!((post.reply_to_user.as_deref(), &post.reply_to_post), (Some(wren), &None));
     assert_eq!(post.mentions, Some(vec![wren.into()]));
     assert_eq!(boost.repost_of_user.as_deref(), Some("https://far.example/@kite"));
@@ -107,8 +97,7 @@ fn an_account_s_webhook_sets_and_lifts_its_restrictions() {
         ]);
         assert_eq!(as_json(&records), expected);
     }
-    let report =
-        parse_mastodon_webhook(body.replace("account.updated", "report.created").as_bytes(), NOW);
+    let report = parse_mastodon_webhook(body.replace("account.updated", "report.created").as_bytes(), NOW);
     assert_eq!(as_json(&report.unwrap()), json!([{"skipped": "report.created"}]));
 }
 
@@ -124,10 +113,7 @@ fn neither_records_nor_errors_hold_a_webhook_s_secrets() {
         let outcome = parse_mastodon_webhook(body.as_bytes(), NOW);
         let shown = format!("{outcome:?}").to_lowercase();
         assert_eq!(outcome.is_ok(), is_readable);
-        assert!(
-            ["secret", "party", "wren@", "192.0"].iter().all(|word| !shown.contains(word)),
-            "{shown}"
-        );
+        assert!(["secret", "party", "wren@", "192.0"].iter().all(|word| !shown.contains(word)), "{shown}");
     }
 }
 
@@ -139,11 +125,7 @@ fn only_the_right_signature_passes() {
     assert!(verify_mastodon_signature(b"Jefe", header, body));
     assert!(!verify_mastodon_signature(b"jefe", header, body));
     assert!(!verify_mastodon_signature(b"Jefe", header, &body[1..]));
-    assert!((0..header.len()).all(|length| !verify_mastodon_signature(
-        b"Jefe",
-        &header[..length],
-        body
-    )));
+    assert!((0..header.len()).all(|length| !verify_mastodon_signature(b"Jefe", &header[..length], body)));
     let of_nothing = b"sha256=b613679a0814d9ec772f95d778c35fc5ff1697c493715653c6c712144292c5ad";
     assert!(!verify_mastodon_signature(b"", of_nothing, b""));
 }

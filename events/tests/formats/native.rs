@@ -37,17 +37,12 @@ fn what_any_reader_gives_survives_an_export() {
         "jetstream-v2.jsonl",
     ] {
         let events = |records: Vec<(u64, Record)>| -> Vec<Event> {
-            let event =
-                |(_, record)| if let Record::Event(event) = record { Some(event) } else { None };
+            let event = |(_, record)| if let Record::Event(event) = record { Some(event) } else { None };
             records.into_iter().filter_map(event).collect()
         };
         let imported = events(file(fixture(name)).records);
         assert!(!imported.is_empty());
-        assert_eq!(
-            events(bytes(serde_json::to_vec(&imported).unwrap()).records),
-            imported,
-            "{name}"
-        );
+        assert_eq!(events(bytes(serde_json::to_vec(&imported).unwrap()).records), imported, "{name}");
     }
 }
 
@@ -100,18 +95,10 @@ fn each_limit_holds_exactly_and_has_its_own_code() {
 
 #[test]
 fn a_body_numbers_its_lines_or_its_items() {
-    let labels = |body: &str| {
-        sent(body).iter().map(|(n, r)| format!("{n} {}", label(r))).collect::<Vec<_>>()
-    };
+    let labels = |body: &str| sent(body).iter().map(|(n, r)| format!("{n} {}", label(r))).collect::<Vec<_>>();
     let (ban, like) = (r#"{"type": "ban_tag", "tag": "x"}"#, r#"{"type": "like"}"#);
-    assert_eq!(
-        labels(&format!("{ban}\r\n\n{{oops\n{like}")),
-        ["1 ban_tag", "3 bad_json", "4 skipped"]
-    );
-    assert_eq!(
-        labels(&format!("[\n\n{ban}, 7, {like}]")),
-        ["1 ban_tag", "2 bad_field", "3 skipped"]
-    );
+    assert_eq!(labels(&format!("{ban}\r\n\n{{oops\n{like}")), ["1 ban_tag", "3 bad_json", "4 skipped"]);
+    assert_eq!(labels(&format!("[\n\n{ban}, 7, {like}]")), ["1 ban_tag", "2 bad_field", "3 skipped"]);
     assert!(labels("").is_empty());
 }
 
@@ -119,10 +106,7 @@ fn a_body_numbers_its_lines_or_its_items() {
 fn a_body_is_refused_whole_if_it_is_a_broken_array_or_too_long() {
     assert_eq!(parse_body(b"[{}, {", NOW).unwrap_err().code, "bad_json");
     assert_eq!(sent("{}\n".repeat(10_000)).len(), 10_000);
-    assert_eq!(
-        parse_body("{}\n".repeat(10_001).as_bytes(), NOW).unwrap_err().code,
-        "too_many_events"
-    );
+    assert_eq!(parse_body("{}\n".repeat(10_001).as_bytes(), NOW).unwrap_err().code, "too_many_events");
 }
 
 #[test]
@@ -130,5 +114,6 @@ fn a_message_cannot_control_a_terminal() {
     let hostile = format!("\u{1b}[2J\u{202e}{}", "a".repeat(1000));
     let Record::Rejected(cause) = post_with("time", json!(hostile)) else { panic!("accepted") };
     assert!(cause.message.starts_with(r#""\u{1b}[2J\u{202e}aaa"#) && cause.message.len() < 200);
+    assert!(matches!(post_with("type", json!("Post ")), Record::Event(_)));
     assert_eq!(post_with("type", json!("a\u{7}")), Record::Skipped(r"a\u{7}".into()));
 }

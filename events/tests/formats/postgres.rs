@@ -17,12 +17,7 @@ impl Database {
     fn with_fixture(name: &'static str) -> Self {
         Self("postgres").psql(&["-c", &format!("CREATE DATABASE {name}")]);
         let database = Self(name);
-        database.psql(&[
-            "-f",
-            "fixtures/formats/postgres/schema.sql",
-            "-f",
-            "fixtures/formats/postgres/rows.sql",
-        ]);
+        database.psql(&["-f", "fixtures/formats/postgres/schema.sql", "-f", "fixtures/formats/postgres/rows.sql"]);
         database
     }
 
@@ -35,12 +30,7 @@ impl Database {
     }
 
     fn psql(&self, arguments: &[&str]) -> Vec<u8> {
-        let output = self
-            .command("psql")
-            .args(["-XAtq", "-v", "ON_ERROR_STOP=1"])
-            .args(arguments)
-            .output()
-            .unwrap();
+        let output = self.command("psql").args(["-XAtq", "-v", "ON_ERROR_STOP=1"]).args(arguments).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         output.stdout
     }
@@ -51,32 +41,18 @@ impl Database {
         let address = listener.local_addr().unwrap();
         let server = std::thread::spawn(move || {
             let mut stream = BufReader::new(listener.accept().unwrap().0);
-            let head: Vec<_> = stream
-                .by_ref()
-                .lines()
-                .map(Result::unwrap)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            assert!(
-                head[0].starts_with("POST /v1/events ")
-                    && head.contains(&"Authorization: Bearer key".into())
-            );
+            let head: Vec<_> =
+                stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+            assert!(head[0].starts_with("POST /v1/events ") && head.contains(&"Authorization: Bearer key".into()));
             let length = head.iter().find_map(|line| line.strip_prefix("Content-Length: "));
             let mut body = vec![0; length.unwrap().parse().unwrap()];
             stream.read_exact(&mut body).unwrap();
             let length = reply.len();
-            write!(
-                stream.get_mut(),
-                "HTTP/1.1 {status} X\r\nContent-Length: {length}\r\n\r\n{reply}"
-            )
-            .unwrap();
+            write!(stream.get_mut(), "HTTP/1.1 {status} X\r\nContent-Length: {length}\r\n\r\n{reply}").unwrap();
             body
         });
         let mut command = self.command(in_repository("contrib/mastodon/send-changes"));
-        command
-            .arg(format!("http://{address}"))
-            .env("TAGWEAVE_API_KEY", "key")
-            .env("no_proxy", "*");
+        command.arg(format!("http://{address}")).env("TAGWEAVE_API_KEY", "key").env("no_proxy", "*");
         let succeeded = command.output().unwrap().status.success();
         // Wakes the server if the script never called, so that the test fails and does not hang.
         drop(std::net::TcpStream::connect(address));
@@ -86,11 +62,8 @@ impl Database {
 
 /// Our own events, with the times that the database's clock gave left out.
 fn undated(lines: &[u8]) -> Vec<Value> {
-    let records: Vec<Record> = parse_body(lines, Time::from_micros(i64::MAX))
-        .unwrap()
-        .into_iter()
-        .map(|(_, record)| record)
-        .collect();
+    let records: Vec<Record> =
+        parse_body(lines, Time::from_micros(i64::MAX)).unwrap().into_iter().map(|(_, record)| record).collect();
     let mut events = as_json(&records).as_array().unwrap().clone();
     for event in &mut events {
         if !event["time"].as_str().unwrap().starts_with("2024-") {
@@ -105,8 +78,7 @@ fn undated(lines: &[u8]) -> Vec<Value> {
 fn the_backfill_holds_local_posts_and_boosts_and_no_direct_message() {
     let lines = Database::with_fixture("statuses").psql(&["-f", "contrib/mastodon/statuses.sql"]);
     let events = crate::support::bytes(lines).json();
-    let mut posts: Vec<_> =
-        events.as_array().unwrap().iter().filter(|event| event["type"] == "post").collect();
+    let mut posts: Vec<_> = events.as_array().unwrap().iter().filter(|event| event["type"] == "post").collect();
     posts.sort_by_key(|post| post["id"].as_str());
     let expected = json!([
         {"type": "post", "id": "10", "user": "1", "time": "2024-03-09T10:00:00.123Z", "edited": "2024-03-09T10:05:00Z",
@@ -122,8 +94,7 @@ fn the_backfill_holds_local_posts_and_boosts_and_no_direct_message() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn the_backfill_holds_restrictions_follows_blocks_and_bans() {
-    let mut events =
-        undated(&Database::with_fixture("accounts").psql(&["-f", "contrib/mastodon/accounts.sql"]));
+    let mut events = undated(&Database::with_fixture("accounts").psql(&["-f", "contrib/mastodon/accounts.sql"]));
     let accounts = [
         ("1", "heron", false, "unsuspend"),
         ("2", "wren", true, "unsuspend"),
@@ -137,8 +108,7 @@ fn the_backfill_holds_restrictions_follows_blocks_and_bans() {
         json!({"type": "ban_tag", "tag": "scam", "time": "2024-03-03T00:00:00Z"}),
     ];
     for (user, handle, opt_out, standing) in accounts {
-        expected
-            .push(json!({"type": "profile", "user": user, "handle": handle, "opt_out": opt_out}));
+        expected.push(json!({"type": "profile", "user": user, "handle": handle, "opt_out": opt_out}));
         expected.push(json!({"type": standing, "user": user}));
     }
     events.sort_by_key(Value::to_string);

@@ -19,11 +19,7 @@ fn sample(path: &str) -> PathBuf {
 fn values(path: &Path) -> Vec<Value> {
     let text = std::fs::read_to_string(path).unwrap();
     let json = text.split_at(text.find(['[', '{']).unwrap()).1;
-    Deserializer::from_str(json)
-        .into_iter()
-        .map_while(Result::ok)
-        .flat_map(|value| items(&value))
-        .collect()
+    Deserializer::from_str(json).into_iter().map_while(Result::ok).flat_map(|value| items(&value)).collect()
 }
 
 fn items(value: &Value) -> Vec<Value> {
@@ -49,11 +45,7 @@ fn time(value: &Value) -> Time {
 }
 
 /// Compares each post's author, time, tags and reposted author, and counts the posts.
-fn check(
-    folder: &str,
-    wanted: impl Fn(&str) -> bool,
-    expect: impl Fn(&Value) -> Vec<Value>,
-) -> usize {
+fn check(folder: &str, wanted: impl Fn(&str) -> bool, expect: impl Fn(&Value) -> Vec<Value>) -> usize {
     let mut count = 0;
     for entry in sample(folder).read_dir().unwrap().flatten() {
         let name = entry.file_name().into_string().unwrap();
@@ -61,8 +53,7 @@ fn check(
             continue;
         }
         let outcome = file(entry.path());
-        let complaint =
-            if name == "streaming_output_with_error.jsonl" { "bad_json" } else { "none" };
+        let complaint = if name == "streaming_output_with_error.jsonl" { "bad_json" } else { "none" };
         assert_eq!(outcome.complaint().0, complaint, "{name}");
         let posts = outcome.posts().into_iter();
         let actual: Vec<_> = posts
@@ -76,11 +67,7 @@ fn check(
                 ])
             })
             .collect();
-        assert_eq!(
-            actual,
-            values(&entry.path()).iter().flat_map(&expect).collect::<Vec<_>>(),
-            "{name}"
-        );
+        assert_eq!(actual, values(&entry.path()).iter().flat_map(&expect).collect::<Vec<_>>(), "{name}");
         count += actual.len();
     }
     count
@@ -109,12 +96,9 @@ fn x_v2_samples() {
     let count = check("x-v2", holds_tweets, |page| {
         let included = items(&page["includes"]["tweets"]);
         let expect = |tweet: &Value| {
-            let reference = items(&tweet["referenced_tweets"])
-                .into_iter()
-                .find(|other| other["type"] == "retweeted");
+            let reference = items(&tweet["referenced_tweets"]).into_iter().find(|other| other["type"] == "retweeted");
             let reference = reference.unwrap_or_default();
-            let original =
-                included.iter().find(|other| other["id"] == reference["id"]).unwrap_or(&reference);
+            let original = included.iter().find(|other| other["id"] == reference["id"]).unwrap_or(&reference);
             let tags = each(&or(original, tweet)["entities"]["hashtags"], "tag");
             json!([tweet["author_id"], time(&tweet["created_at"]), tags, original["author_id"]])
         };
@@ -126,13 +110,9 @@ fn x_v2_samples() {
 #[test]
 #[ignore = "needs ../shared"]
 fn x_archive_sample() {
-    let expect =
-        |entry: &Value| vec![json!(["322603863", time(&entry["tweet"]["created_at"]), [], null])];
+    let expect = |entry: &Value| vec![json!(["322603863", time(&entry["tweet"]["created_at"]), [], null])];
     assert_eq!(check("x-archive", |name| name == "tweets.js", expect), 7);
-    assert_eq!(
-        file(sample("x-archive")).summary().iter().filter(|(_, kind)| *kind == "follow").count(),
-        6
-    );
+    assert_eq!(file(sample("x-archive")).summary().iter().filter(|(_, kind)| *kind == "follow").count(), 6);
 }
 
 #[test]
@@ -143,12 +123,7 @@ fn mastodon_samples() {
         |_| true,
         |status| {
             let tags = each(&or(&status["reblog"], status)["tags"], "name");
-            vec![json!([
-                status["account"]["id"],
-                time(&status["created_at"]),
-                tags,
-                status["reblog"]["account"]["id"]
-            ])]
+            vec![json!([status["account"]["id"], time(&status["created_at"]), tags, status["reblog"]["account"]["id"]])]
         },
     );
     let activities = check(
@@ -157,8 +132,7 @@ fn mastodon_samples() {
         |outbox| {
             let expect = |activity: &Value| {
                 let names = each(&activity["object"]["tag"], "name");
-                let tags: Vec<_> =
-                    names.iter().filter_map(|name| name.as_str()?.strip_prefix('#')).collect();
+                let tags: Vec<_> = names.iter().filter_map(|name| name.as_str()?.strip_prefix('#')).collect();
                 json!([activity["actor"], time(&activity["published"]), tags, null])
             };
             items(&outbox["orderedItems"]).iter().map(expect).collect()
@@ -175,18 +149,12 @@ fn jetstream_samples() {
         |_| true,
         |frame| {
             let record = &frame["commit"]["record"];
-            if record["$type"] != "app.bsky.feed.post" && record["$type"] != "app.bsky.feed.repost"
-            {
+            if record["$type"] != "app.bsky.feed.post" && record["$type"] != "app.bsky.feed.repost" {
                 return Vec::new();
             }
-            let posted = time(&record["createdAt"])
-                .min(Time::from_micros(frame["time_us"].as_i64().unwrap()));
+            let posted = time(&record["createdAt"]).min(Time::from_micros(frame["time_us"].as_i64().unwrap()));
             let facets = each(&record["facets"], "features");
-            let tags: Vec<_> = facets
-                .iter()
-                .flat_map(|all| each(all, "tag"))
-                .chain(items(&record["tags"]))
-                .collect();
+            let tags: Vec<_> = facets.iter().flat_map(|all| each(all, "tag")).chain(items(&record["tags"])).collect();
             let source = record["subject"]["uri"].as_str().and_then(|uri| uri.split('/').nth(2));
             vec![json!([frame["did"], posted, tags, source])]
         },
@@ -202,16 +170,13 @@ fn samples_without_posts_say_what_they_are() {
     file(sample("x-v2/users_compliance.jsonl")).assert_complaint("ambiguous_format", "compliance");
     file(sample("twitter-text/hashtags.json")).assert_complaint("missing_field", "no format");
     file(sample("twitter-text/extract.yml")).assert_complaint("unknown_format", "neither JSON");
-    file(sample("atproto/datetime_syntax_valid.txt"))
-        .assert_complaint("unknown_format", "neither JSON");
+    file(sample("atproto/datetime_syntax_valid.txt")).assert_complaint("unknown_format", "neither JSON");
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn atproto_times_are_read_if_they_are_real() {
-    for (name, is_real) in
-        [("datetime_syntax_valid.txt", true), ("datetime_parse_invalid.txt", false)]
-    {
+    for (name, is_real) in [("datetime_syntax_valid.txt", true), ("datetime_parse_invalid.txt", false)] {
         let text = std::fs::read_to_string(sample("atproto").join(name)).unwrap();
         for line in text.lines().filter(|line| line.starts_with(char::is_numeric)) {
             assert_eq!(line.parse::<Time>().is_ok(), is_real, "{line}");
@@ -225,13 +190,8 @@ fn twitter_text_conformance() {
     let sections = &values(&sample("twitter-text/hashtags.json"))[0];
     let cases: Vec<_> = sections.as_object().unwrap().values().flat_map(items).collect();
     for case in &cases {
-        let expected: Vec<_> =
-            items(&case["expected"]).iter().map(|tag| or(&tag["hashtag"], tag).clone()).collect();
-        assert_eq!(
-            expected,
-            hashtags(case["text"].as_str().unwrap()).collect::<Vec<_>>(),
-            "{case}"
-        );
+        let expected: Vec<_> = items(&case["expected"]).iter().map(|tag| or(&tag["hashtag"], tag).clone()).collect();
+        assert_eq!(expected, hashtags(case["text"].as_str().unwrap()).collect::<Vec<_>>(), "{case}");
     }
     assert_eq!(cases.len(), 76);
 }
@@ -250,16 +210,11 @@ fn every_record_of_the_corpora_is_an_event() {
         ("stocknet/posts.jsonl.gz", 96_824),
     ] {
         let mut count = 0;
-        let outcome = read(
-            &in_repository("../shared/corpora").join(path),
-            &ReadOptions::default(),
-            NOW,
-            |item| {
-                assert!(matches!(item.record, Record::Event(_)), "{item:?}");
-                count += 1;
-                Ok::<_, ReadError>(())
-            },
-        );
+        let outcome = read(&in_repository("../shared/corpora").join(path), &ReadOptions::default(), NOW, |item| {
+            assert!(matches!(item.record, Record::Event(_)), "{item:?}");
+            count += 1;
+            Ok::<_, ReadError>(())
+        });
         assert_eq!((outcome, count), (Ok(()), expected), "{path}");
     }
 }

@@ -40,8 +40,7 @@ impl Outcome {
 
     pub fn of_bytes(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Self {
         let mut outcome = Self::default();
-        outcome.error =
-            read_from("input", bytes.as_ref(), options, NOW, |item| outcome.take(item)).err();
+        outcome.error = read_from("input", bytes.as_ref(), options, NOW, |item| outcome.take(item)).err();
         outcome
     }
 

@@ -12,10 +12,7 @@ fn hashtags_are_whole_and_never_part_of_something_else() {
         ("https://example.org/Acme_Inc.#History #law", &["law"]),
         ("#3dprint #slow_food we are #1", &["3dprint", "slow_food"]),
         ("example.org/#top C# a#b &#x27; #a#b #ftp://x", &[]),
-        (
-            "#\u{fe0f}\u{20e3} 🦉#owl (＃ｆｕｌｌ) #birdshttps://example.org/#no",
-            &["owl", "ｆｕｌｌ", "birds"],
-        ),
+        ("#\u{fe0f}\u{20e3} 🦉#owl (＃ｆｕｌｌ) #birdshttps://example.org/#no", &["owl", "ｆｕｌｌ", "birds"]),
     ];
     for &(text, expected) in cases {
         assert_eq!(hashtags(text).collect::<Vec<_>>(), expected, "{text}");
@@ -55,9 +52,7 @@ fn a_text_gives_no_tags_beyond_the_limits() {
 
 #[test]
 fn tokens_have_their_kinds() {
-    let shown = |text| {
-        tokens(text).map(|t| format!("{:?}:{}", t.kind, t.text)).collect::<Vec<_>>().join(" ")
-    };
+    let shown = |text| tokens(text).map(|t| format!("{:?}:{}", t.kind, t.text)).collect::<Vec<_>>().join(" ");
     for (text, expected) in [
         ("Größe 42, ok!", "Word:Größe Word:42 Symbol:, Word:ok Symbol:!"),
         ("$BRK.B $5", "Cashtag:$BRK.B Symbol:$ Word:5"),
@@ -75,15 +70,9 @@ fn tokens_have_their_kinds() {
 
 #[test]
 fn a_language_is_its_primary_subtag() {
-    for (tag, code) in [
-        ("pt-BR", "pt"),
-        ("EN_gb", "en"),
-        ("ckb", "ckb"),
-        ("iw", "he"),
-        ("qme", "und"),
-        ("", "und"),
-        ("日", "und"),
-    ] {
+    for (tag, code) in
+        [("pt-BR", "pt"), ("EN_gb", "en"), ("ckb", "ckb"), ("iw", "he"), ("qme", "und"), ("", "und"), ("日", "und")]
+    {
         let language = Language::parse(tag);
         assert_eq!((language.to_string().as_str(), language.is_known()), (code, code != "und"));
         assert_eq!(serde_json::to_value(language).unwrap(), code);
@@ -94,14 +83,9 @@ fn a_language_is_its_primary_subtag() {
 #[test]
 fn stems_and_stop_words_follow_the_language() {
     let [de, en, el] = ["de", "en", "el"].map(Language::parse);
-    assert_eq!(
-        [stem("häuser", de), stem("running", en), stem("running", de)],
-        ["haus", "run", "running"]
-    );
+    assert_eq!([stem("häuser", de), stem("running", en), stem("running", de)], ["haus", "run", "running"]);
     assert_eq!(stem("αντιθετε", el), "αντιθετε");
-    assert!(
-        is_stop_word("und", de) && is_stop_word(&tag_key("Daß"), de) && !is_stop_word("und", en)
-    );
+    assert!(is_stop_word("und", de) && is_stop_word(&tag_key("Daß"), de) && !is_stop_word("und", en));
     assert!(is_stop_word("the", Language::default()) && !is_stop_word("bird", en));
 }
 

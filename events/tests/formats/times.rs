@@ -44,15 +44,7 @@ fn an_ambiguous_date_names_the_flag_that_settles_it() {
 
 #[test]
 fn what_is_no_time_is_never_guessed() {
-    for text in [
-        "45370.6",
-        "2024",
-        "yesterday",
-        "2024-02-30",
-        "2024-03-19 14:30 CET",
-        "14:30",
-        "1.71086E+12",
-    ] {
+    for text in ["45370.6", "2024", "yesterday", "2024-02-30", "2024-03-19 14:30 CET", "14:30", "1.71086E+12"] {
         read(text, None).assert_complaint("bad_time", text);
     }
 }

@@ -27,10 +27,7 @@ fn a_v1_stream_gives_whole_texts_originals_and_deletions() {
     ]);
     assert_eq!(file(fixture("x-v1.jsonl")).json(), expected);
     let statuses = fixture_text("x-v1.jsonl").trim().replace('\n', ",");
-    assert_eq!(
-        bytes(format!(r#"{{"statuses": [{statuses}], "search_metadata": {{}}}}"#)).json(),
-        expected
-    );
+    assert_eq!(bytes(format!(r#"{{"statuses": [{statuses}], "search_metadata": {{}}}}"#)).json(), expected);
 }
 
 #[test]
@@ -60,11 +57,9 @@ fn v2_pages_are_joined_to_their_includes() {
 
 #[test]
 fn v2_files_without_usable_tweets_say_why() {
-    bytes(r#"{"data": [{"id": "1", "text": "a"}]}"#)
-        .assert_complaint("missing_field", "tweet.fields=author_id");
+    bytes(r#"{"data": [{"id": "1", "text": "a"}]}"#).assert_complaint("missing_field", "tweet.fields=author_id");
     bytes(r#"{"data": [{"tweet_count": 4}]}"#).assert_complaint("no_posts", "tweet counts");
-    bytes(r#"{"data": [{"id": "1", "username": "a"}]}"#)
-        .assert_complaint("no_posts", "user accounts");
+    bytes(r#"{"data": [{"id": "1", "username": "a"}]}"#).assert_complaint("no_posts", "user accounts");
 }
 
 #[test]
@@ -77,10 +72,7 @@ fn a_compliance_result_needs_its_kind() {
         (Format::XComplianceTweets, ["delete_post", "delete_post", "delete_post", "skipped"]),
         (Format::XComplianceUsers, ["profile", "suspend", "delete_user", "skipped"]),
     ] {
-        let outcome = Outcome::of_bytes(
-            &findings,
-            &ReadOptions { format: Some(format), ..ReadOptions::default() },
-        );
+        let outcome = Outcome::of_bytes(&findings, &ReadOptions { format: Some(format), ..ReadOptions::default() });
         assert!(outcome.summary().iter().map(|(_, label)| *label).eq(expected));
     }
 }
@@ -105,10 +97,7 @@ fn an_archive_is_the_same_as_a_zip_a_folder_or_its_tweets() {
     for path in ["x-archive", "x-archive/data", "x-archive/data/tweets.js"] {
         assert_eq!(file(fixture(path)).json(), archive_events(), "{path}");
     }
-    assert_eq!(
-        saved(&zipped(members("x-archive/data", "twitter-2024/data/"))).json(),
-        archive_events()
-    );
+    assert_eq!(saved(&zipped(members("x-archive/data", "twitter-2024/data/"))).json(), archive_events());
 }
 
 #[test]
@@ -117,18 +106,15 @@ fn an_archive_s_tweets_need_an_author_and_deleted_ones_are_not_read() {
     saved(tweets.as_bytes()).assert_complaint("missing_author", "--archive-owner");
     let options = ReadOptions { archive_owner: Some("99".into()), ..ReadOptions::default() };
     assert_eq!(Outcome::of_bytes(tweets, &options).posts()[2].user, "99");
-    file(fixture("x-archive/data/deleted-tweets.js"))
-        .assert_complaint("no_posts", "deleted_tweets");
+    file(fixture("x-archive/data/deleted-tweets.js")).assert_complaint("no_posts", "deleted_tweets");
 }
 
 #[test]
 fn an_archive_is_private_if_its_account_was_last_protected() {
-    for (first, last, visibility) in [
-        ("Unprotect", "Protect", Visibility::Private),
-        ("Protect", "Unprotect", Visibility::Public),
-    ] {
-        let change =
-            |day, action| json!({"protectedHistory": {"protectedAt": day, "action": action}});
+    for (first, last, visibility) in
+        [("Unprotect", "Protect", Visibility::Private), ("Protect", "Unprotect", Visibility::Public)]
+    {
+        let change = |day, action| json!({"protectedHistory": {"protectedAt": day, "action": action}});
         let history = json!([change("2024-02-02", last), change("2024-02-01", first)]);
         let mut members = members("x-archive/data", "data/");
         members.push((

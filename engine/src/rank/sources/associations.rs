@@ -12,8 +12,8 @@ use crate::rank::pool::Pool;
 use crate::rank::probe::Probe;
 
 /// The newest posts read for each term, without a draft and with one, and the terms read.
-const POSTS: [usize; 2] = [40, 50];
-const TERMS: [usize; 2] = [64, 32];
+const POSTS: [usize; 2] = [36, 44];
+const TERMS: [usize; 2] = [44, 28];
 
 /// Posts imagined to have the term and no tag, so that one sighting is no certainty.
 const DOUBT: f32 = 1.0;
@@ -40,10 +40,12 @@ fn associate(ask: &Ask, terms: impl Iterator<Item = (TermId, f32)>) -> FxHashMap
     let mut chances: FxHashMap<TagId, Chance> = FxHashMap::default();
     let mut counts: FxHashMap<TagId, [f32; 3]> = FxHashMap::default();
     for (term, weight) in terms.take(ask.either(TERMS[0], TERMS[1])) {
-        let cards = newest_and_older(&ask.index.postings[term], ask.either(POSTS[0], POSTS[1]))
-            .map(|&post| &ask.index.cards[post]);
+        let cards =
+            ask.fetch_tagged(newest_and_older(&ask.index.postings[term], ask.either(POSTS[0], POSTS[1])).copied());
         let mut totals = [DOUBT; 3];
-        for card in cards.filter(|card| ask.hears(card.user) && (ask.draft.is_some() || Some(card.user) != ask.user)) {
+        for card in
+            cards.iter().filter(|card| ask.hears(card.user) && (ask.draft.is_some() || Some(card.user) != ask.user))
+        {
             let post = [1.0, fade(ask.age(card.time), [3 * DAY])[0], f32::from(Some(card.user) == ask.user)];
             let add = |sums: &mut [f32; 3]| sums.iter_mut().zip(post).for_each(|(sum, weight)| *sum += weight);
             add(&mut totals);
@@ -82,9 +84,9 @@ impl<'a> Associations<'a> {
 impl Evidence for Associations<'_> {
     fn propose(&self, pool: &mut Pool) {
         let words = |by: fn(&Chance) -> f32| self.words.iter().map(move |(&tag, chance)| (tag, by(chance)));
-        pool.take_best(Text, self.ask.either(70, 40), words(|chance| chance.breadth));
-        pool.take_best(Text, self.ask.either(30, 20), words(|chance| chance.recent));
-        pool.take_best(Text, 25, self.slots.iter().map(|(&tag, chance)| (tag, chance.weighted + chance.own)));
+        pool.take_best(Text, self.ask.either(50, 30), words(|chance| chance.breadth));
+        pool.take_best(Text, self.ask.either(15, 15), words(|chance| chance.recent));
+        pool.take_best(Text, 18, self.slots.iter().map(|(&tag, chance)| (tag, chance.weighted + chance.own)));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {

@@ -13,31 +13,31 @@ use crate::rank::pool::Pool;
 
 /// Each circle's name and source, and how many tags it proposes without a draft and with one.
 const CIRCLES: [(&str, Source, [usize; 2]); COUNT] = [
-    ("followees", Network, [40, 5]),
-    ("contacts", Network, [20, 5]),
-    ("audience", Network, [10, 0]),
+    ("followees", Network, [25, 4]),
+    ("contacts", Network, [10, 5]),
+    ("audience", Network, [5, 0]),
     ("mentioned", Network, [0, 10]),
-    ("community", Community, [60, 8]),
-    ("graph_neighbours", Community, [20, 0]),
-    ("place", Community, [15, 0]),
-    ("same_tags", SimilarUsers, [70, 8]),
-    ("same_moments", SimilarUsers, [50, 8]),
-    ("same_words", SimilarUsers, [30, 0]),
+    ("community", Community, [35, 6]),
+    ("graph_neighbours", Community, [12, 0]),
+    ("place", Community, [8, 0]),
+    ("same_tags", SimilarUsers, [50, 6]),
+    ("same_moments", SimilarUsers, [30, 6]),
+    ("same_words", SimilarUsers, [25, 0]),
 ];
 const COUNT: usize = 10;
 
 /// A circle that proposes this many tags matters enough to be described at every time scale.
-const WIDE: usize = 30;
+const WIDE: usize = 25;
 
 /// A weight in each circle.
 type Lanes = [f32; COUNT];
 
 /// The entries read from members' latest tags in all, and the fewest and most from one member.
-const ENTRIES: [usize; 2] = [6_000, 1_000];
+const ENTRIES: [usize; 2] = [3_500, 600];
 const ENTRIES_PER_MEMBER: (usize, usize) = (3, 80);
 
 /// The latest users of a tag who are compared with the circles.
-const USERS_READ: [usize; 2] = [150, 40];
+const USERS_READ: [usize; 2] = [120, 30];
 
 fn add(sums: &mut Lanes, lanes: &Lanes, weight: f32) {
     sums.iter_mut().zip(lanes).for_each(|(sum, lane)| *sum += lane * weight);
@@ -60,7 +60,7 @@ impl<'a> Circles<'a> {
         let groups: [Group; COUNT] = [
             people::followees(ask),
             people::contacts(ask),
-            people::audience(ask),
+            if ask.draft.is_none() { people::audience(ask) } else { Group::new() },
             people::mentioned(ask),
             people::equally(ask, community.map_or(&[], |community| society.core(community))),
             ask.user
@@ -75,6 +75,7 @@ impl<'a> Circles<'a> {
         ];
         let mut members: FxHashMap<UserId, Lanes> = FxHashMap::default();
         let mut order = Vec::new();
+        members.reserve(groups.iter().map(Vec::len).max().unwrap_or(0) * 2);
         for (circle, group) in groups.iter().enumerate() {
             let total = group.iter().map(|(_, weight)| weight).sum();
             for &(other, weight) in group {
@@ -113,7 +114,7 @@ impl Evidence for Circles<'_> {
             pool.take_best(
                 source,
                 self.ask.either(discover, suggest),
-                self.lately.iter().map(|(&tag, lanes)| (tag, lanes[circle])),
+                self.lately.iter().map(|(tag, lanes)| (*tag, lanes[circle])),
             );
         }
     }

@@ -12,11 +12,11 @@ use crate::rank::pool::Pool;
 use crate::rank::probe::{MAX_TERMS, Probe, rarity};
 
 /// The posts read of each candidate, without a draft and with one.
-const POSTS: [usize; 2] = [6, 20];
+const POSTS: [usize; 2] = [4, 14];
 
 /// The user's latest tags that count as their interests, and how many of those have their posts read for others.
-const INTERESTS: usize = 300;
-const SEEDS: usize = 15;
+const INTERESTS: usize = 200;
+const SEEDS: usize = 10;
 const POSTS_PER_SEED: usize = 20;
 
 pub struct Company<'a> {
@@ -44,9 +44,9 @@ impl<'a> Company<'a> {
                 .rev()
                 .take(5 * POSTS_PER_SEED)
                 .filter(|one| Some(one.user) != ask.user && ask.hears(one.user));
-            for one in others.take(POSTS_PER_SEED) {
-                let tags = ask.ledger.tags_of(ask.index.cards[one.post].content);
-                let vote = weight * (0.2 + fade(ask.age(one.time), [7 * DAY])[0]) / (tags.len() as f32).sqrt();
+            for card in ask.fetch_tagged(others.take(POSTS_PER_SEED).map(|one| one.post)) {
+                let tags = ask.ledger.tags_of(card.content);
+                let vote = weight * (0.2 + fade(ask.age(card.time), [7 * DAY])[0]) / (tags.len() as f32).sqrt();
                 tags.iter()
                     .filter(|written| written.tag != seed)
                     .for_each(|written| *beside.entry(written.tag).or_default() += vote);
@@ -58,7 +58,7 @@ impl<'a> Company<'a> {
 
 impl Evidence for Company<'_> {
     fn propose(&self, pool: &mut Pool) {
-        pool.take_best(Related, self.ask.either(25, 10), self.beside.iter().map(|(&tag, &votes)| (tag, votes)));
+        pool.take_best(Related, self.ask.either(12, 8), self.beside.iter().map(|(&tag, &votes)| (tag, votes)));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
@@ -69,7 +69,7 @@ impl Evidence for Company<'_> {
         let mut counts = [0u8; MAX_TERMS];
         let (mut echoes, mut slots, mut own) = (0.0, 0.0, 0.0);
         let (mut posts, mut words, mut alone, mut familiar, mut current, mut best) = (0.0, 0.0, 0.0, 0.0, 0.0, 0f32);
-        for card in sample.map(|one| &ask.index.cards[one.post]) {
+        for card in &ask.fetch_whole(sample.map(|one| one.post)) {
             let mut overlap = 0.0;
             for place in probe.matches(ask, card) {
                 counts[place] += 1;

@@ -11,8 +11,8 @@ use crate::rank::Ask;
 use crate::rank::pool::Pool;
 
 /// The user's latest posts that are read.
-const POSTS: usize = 1_000;
-const STYLE_POSTS: usize = 40;
+const POSTS: usize = 700;
+const STYLE_POSTS: usize = 30;
 
 /// The ways in which one of the user's posts is weighed.
 const WEIGHTS: [&str; 8] = ["last_3", "last_20", "all", "minutes", "power", "same_hour", "same_weekday", "alone"];
@@ -23,6 +23,8 @@ struct Own {
     sums: [f32; WEIGHTS.len()],
     /// How many tagged posts ago it was last used.
     posts_ago: usize,
+    /// Its uses in posts that are no reposts.
+    written: f32,
 }
 
 pub struct Habit<'a> {
@@ -42,8 +44,8 @@ pub struct Habit<'a> {
 impl<'a> Habit<'a> {
     pub fn gather(ask: &'a Ask<'a>) -> Self {
         let (mut tags, mut totals) = (FxHashMap::<TagId, Own>::default(), [0.0; WEIGHTS.len()]);
-        let tagged = ask.own_posts().take(ask.either(0, POSTS)).filter(|(_, card)| card.content.tag_count() > 0);
-        for (posts_ago, (_, card)) in tagged.enumerate() {
+        let cards = ask.fetch_tagged(ask.own_posts().take(ask.either(0, POSTS)).map(|(post, _)| post));
+        for (posts_ago, card) in cards.iter().filter(|card| card.content.tag_count() > 0).enumerate() {
             let age = ask.age(card.time);
             let [last_3, last_20] = fade(posts_ago as u32, [2, 20]);
             let off_by = |cycle: u32| (age % cycle).min(cycle - age % cycle);
@@ -59,7 +61,9 @@ impl<'a> Habit<'a> {
             };
             add(&mut totals);
             for written in ask.ledger.tags_of(card.content) {
-                add(&mut tags.entry(written.tag).or_insert(Own { posts_ago, ..Own::default() }).sums);
+                let own = tags.entry(written.tag).or_insert(Own { posts_ago, ..Own::default() });
+                add(&mut own.sums);
+                own.written += f32::from(!card.repost);
             }
         }
         let (mut style, mut chosen) = ([0.0; 4], 0.5);
@@ -89,7 +93,7 @@ impl<'a> Habit<'a> {
 
 impl Evidence for Habit<'_> {
     fn propose(&self, pool: &mut Pool) {
-        pool.take_best(Source, 45, self.tags.iter().map(|(&tag, own)| (tag, own.sums[POWER])));
+        pool.take_best(Source, 35, self.tags.iter().map(|(&tag, own)| (tag, own.sums[POWER])));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
@@ -106,7 +110,8 @@ impl Evidence for Habit<'_> {
         if ask.draft.is_none() {
             // A tag that came and went while the user was here is one that they have passed over.
             let history = &ask.index.tags[tag];
-            let seen = history.uses_since(self.joined).len() as f32;
+            let all_seen = history.uses.first().is_none_or(|first| first.time >= self.joined);
+            let seen = if all_seen { history.uses.len() } else { history.uses_since(self.joined).len() } as f32;
             rows.put(Source, "user_tenure", ask.age(self.joined) as f32);
             rows.put_each(Source, "passed_over", ["uses", "share"], [seen, ratio(seen, history.uses.len() as f32)]);
             rows.put(Source, "user_adoptions", known_tags / (1.0 + ask.age(self.joined) as f32 / WEEK as f32));
@@ -116,17 +121,17 @@ impl Evidence for Habit<'_> {
         // The added weight makes a share of very little count for little.
         rows.put_each(Source, "own_share", WEIGHTS, std::array::from_fn(|at| own.sums[at] / (self.totals[at] + 0.3)));
         rows.put(Source, "own_posts_ago", own.posts_ago as f32);
-        let (mut uses, mut written, mut last) = (0.0, 0.0, 0);
-        for (time, post) in ask.history().into_iter().flat_map(|history| history.uses_of(tag, 12)) {
+        let (mut uses, mut last) = (0.0, 0);
+        for (time, _) in ask.history().into_iter().flat_map(|history| history.uses_of(tag, 4)) {
             uses += 1.0;
-            written += f32::from(!ask.index.cards[post].repost);
+
             last = time.max(last);
         }
         rows.put_each(
             Source,
             "own",
             ["uses", "written", "idle"],
-            [uses, written, if uses > 0.0 { ask.age(last) as f32 } else { 1e9 }],
+            [uses, own.written, if uses > 0.0 { ask.age(last) as f32 } else { 1e9 }],
         );
         rows.put(Source, "own_part_of_tag", own.sums[2].max(uses) / (ask.index.tags[tag].uses.len() as f32 + 1.0));
     }

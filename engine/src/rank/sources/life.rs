@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Evidence;
-use crate::clock::{DAY, HOUR, decay};
+use crate::clock::{DAY, HOUR, decay, fade};
 use crate::features::Source::Popular;
 use crate::features::{Rows, ratio};
 use crate::ids::TagId;
@@ -13,24 +13,26 @@ use crate::rank::pool::Pool;
 
 /// The half-lives over hourly counts and how far back those are read, then the same for daily counts.
 const HOURLY: [u32; 3] = [2 * HOUR, 8 * HOUR, 24 * HOUR];
-const HOURS_READ: u32 = 96;
+const HOURS_READ: u32 = 72;
 const DAILY: [u32; 3] = [4 * DAY, 14 * DAY, 60 * DAY];
-const DAYS_READ: u32 = 180;
+const DAYS_READ: u32 = 120;
 const SCALES: [&str; 6] = ["2h", "8h", "1d", "4d", "14d", "60d"];
 
 /// The newest tagged posts whose tags are considered, so that a tag born since the last rebuild is too.
-const NEWEST_POSTS: usize = 500;
+const NEWEST_POSTS: usize = 240;
 
 /// Tags in use now, each with its recent users. `depth` says how far down the model's list to go.
 pub fn popular_now(ask: &Ask, depth: usize) -> FxHashMap<TagId, f32> {
-    let newest = ask.index.latest(ask.language).take(NEWEST_POSTS.max(depth));
+    let newest = ask.index.latest(ask.language).take(ask.either(NEWEST_POSTS, NEWEST_POSTS / 4).max(depth));
     let newest =
         newest.flat_map(|(_, card)| ask.ledger.tags_of(card.content).iter().take(10)).map(|written| written.tag);
     let listed = ask.model.shortlist.recent.iter().copied().filter(|&tag| ask.allows(tag)).take(depth);
-    let weight = |day: &Bucket| decay(ask.age(day.at * DAY), 2 * DAY);
+    let weight = |day: &Bucket| fade(ask.age(day.at * DAY), [2 * DAY])[0];
+    let tags: Vec<TagId> = newest.chain(listed).collect();
+    ask.fetch_histories(tags.iter().copied());
     let mut scores = FxHashMap::default();
-    for tag in newest.chain(listed) {
-        let days = ask.index.tags[tag].days.iter().rev().take(8);
+    for tag in tags {
+        let days = ask.index.tags[tag].days.iter().rev().take(5);
         scores
             .entry(tag)
             .or_insert_with(|| days.map(|day| (day.users.last + day.users.first) as f32 * weight(day)).sum());
@@ -38,26 +40,30 @@ pub fn popular_now(ask: &Ask, depth: usize) -> FxHashMap<TagId, f32> {
     scores
 }
 
+/// A value at each of three half-lives, and a spare that makes it one vector register.
+type Lanes = [f32; 4];
+
 /// The weights, by age in buckets, of three half-lives.
 struct Kernel {
     width: u32,
     current: u32,
-    weights: Vec<[f32; 3]>,
+    weights: Vec<Lanes>,
 }
 
 /// Sums at three half-lives.
 #[derive(Default)]
 struct Faded {
-    users: [f32; 3],
-    adopters: [f32; 3],
-    uses: [f32; 3],
-    writers: [f32; 3],
-    active: [f32; 3],
+    users: Lanes,
+    adopters: Lanes,
+    uses: Lanes,
+    writers: Lanes,
+    active: Lanes,
 }
 
 impl Kernel {
     fn new(now: u32, width: u32, length: u32, half_lives: [u32; 3]) -> Self {
         // A bucket's age is that of its middle, and the current one is only partly over.
+        let half_lives = [half_lives[0], half_lives[1], half_lives[2], half_lives[2]];
         let step = half_lives.map(|half_life| decay(width, half_life));
         let previous = half_lives.map(|half_life| decay(now % width + width / 2, half_life));
         let earlier = std::iter::successors(Some(previous), |weights| {
@@ -74,7 +80,7 @@ impl Kernel {
             let Some(weights) = self.weights.get(self.current.saturating_sub(bucket.at) as usize) else {
                 break;
             };
-            let add = |sums: &mut [f32; 3], count: u32| {
+            let add = |sums: &mut Lanes, count: u32| {
                 sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += count as f32 * weight)
             };
             add(&mut sums.users, bucket.users.last);
@@ -114,15 +120,21 @@ impl<'a> Life<'a> {
 impl Evidence for Life<'_> {
     fn propose(&self, pool: &mut Pool) {
         let ask = self.ask;
-        let quota = ask.either(90, 15).max(ask.limit + 10);
+        let quota = ask.either(60, 12).max(ask.either(ask.limit + 10, 0));
+        // A draft's other sources mostly fill the list.
+        let quota = quota.max((ask.limit + 10).saturating_sub(pool.candidates.len()) * 2);
         pool.take_best(Popular, quota, popular_now(ask, quota));
-        pool.take(Popular, ask.either(60, 0).max(ask.limit), ask.model.shortlist.lasting.iter().copied());
+        pool.take(
+            Popular,
+            ask.either(40, 0).max((2 * ask.limit).saturating_sub(pool.candidates.len())),
+            ask.model.shortlist.lasting.iter().copied(),
+        );
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let history = &self.ask.index.tags[tag];
         let (hours, days) = (self.hours.sum(&history.hours), self.days.sum(&history.days));
-        let both = |of: fn(&Faded) -> [f32; 3]| -> [f32; 6] {
+        let both = |of: fn(&Faded) -> Lanes| -> [f32; 6] {
             std::array::from_fn(|at| if at < 3 { of(&hours)[at] } else { of(&days)[at - 3] })
         };
         let (users, adopters, uses) = (both(|sums| sums.users), both(|sums| sums.adopters), both(|sums| sums.uses));
@@ -139,7 +151,7 @@ impl Evidence for Life<'_> {
         rows.put_each(Popular, "new_share", ["4d", "60d"], [3, 5].map(|at| ratio(adopters[at], users[at])));
         rows.put_each(Popular, "uses_per_user", ["4d", "60d"], [3, 5].map(|at| ratio(uses[at], users[at])));
         rows.put_each(Popular, "writer_share", ["4d", "60d"], [0, 2].map(|at| ratio(days.writers[at], days.users[at])));
-        rows.put_each(Popular, "days_with_adopters", ["4d", "14d", "60d"], days.active);
+        rows.put_each(Popular, "days_with_adopters", ["4d", "14d", "60d"], [0, 1, 2].map(|at| days.active[at]));
         // Few are left to take up a tag that nearly everyone has, so each who does says more.
         let left = (self.people - history.users.len() as f32).max(0.0) + 0.1 * self.people + 1.0;
         rows.put_each(Popular, "adoption_rate", ["1d", "14d", "60d"], [2, 4, 5].map(|at| adopters[at] / left));

@@ -10,7 +10,7 @@ use crate::rank::Ask;
 use crate::rank::pool::Pool;
 
 /// The latest days of use in which a weekly rhythm is looked for.
-const RHYTHM_DAYS: usize = 30;
+const RHYTHM_DAYS: usize = 20;
 
 pub struct Season<'a> {
     ask: &'a Ask<'a>,
@@ -29,13 +29,14 @@ impl<'a> Season<'a> {
 
 impl Evidence for Season<'_> {
     fn propose(&self, pool: &mut Pool) {
-        pool.take(Source, self.ask.either(50, 10), self.ask.model.shortlist.seasonal.iter().copied());
+        pool.take(Source, self.ask.either(35, 8), self.ask.model.shortlist.seasonal.iter().copied());
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let history = &self.ask.index.tags[tag];
         let then = self.today.saturating_sub(YEAR_IN_DAYS);
-        let around = history.days_between(then.saturating_sub(14), then + 20);
+        let is_old = history.uses.first().is_some_and(|first| first.time / DAY <= then + 20);
+        let around = if is_old { history.days_between(then.saturating_sub(14), then + 20) } else { &[] };
         let users = |from: i64, to: i64| {
             let days = around.iter().filter(|day| (from..=to).contains(&(i64::from(day.at) - i64::from(then))));
             if self.has_year { days.map(|day| day.users.all).sum::<u32>() as f32 } else { -1.0 }
@@ -58,8 +59,8 @@ impl Evidence for Season<'_> {
         rows.put(Source, "year_ago_peak_day", peak.map_or(-1.0, |day| (day.at - then) as f32));
         rows.put(Source, "year_ago_adopters", coming_days().map(|day| day.users.first).sum::<u32>() as f32);
         rows.put(Source, "year_ago_writers", coming_days().map(|day| day.writers.all).sum::<u32>() as f32);
-        let since = history.days_between(then + 21, self.today.saturating_sub(14)).len() as f32;
-        rows.put(Source, "days_between_years", if peak.is_some() { since } else { -1.0 });
+        let since = || history.days_between(then + 21, self.today.saturating_sub(14)).len() as f32;
+        rows.put(Source, "days_between_years", if peak.is_some() { since() } else { -1.0 });
 
         let earlier = || history.days.iter().rev().filter(|day| day.at < self.today).take(RHYTHM_DAYS);
         let mut by_weekday = [0u32; 7];

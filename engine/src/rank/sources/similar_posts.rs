@@ -14,12 +14,12 @@ use crate::rank::pool::Pool;
 use crate::rank::probe::Probe;
 
 /// The postings read in all, without a draft and with one. Rare terms are read first, and leave the rest to others.
-const POSTINGS: [usize; 2] = [4_000, 10_000];
+const POSTINGS: [usize; 2] = [2_500, 8_000];
 
 /// The posts compared in full: the best matches, the best among the newest, and the user's own latest.
-const BEST_POSTS: usize = 200;
-const NEWEST_POSTS: usize = 100;
-const OWN_POSTS: usize = 300;
+const BEST_POSTS: [usize; 2] = [120, 180];
+const NEWEST_POSTS: [usize; 2] = [40, 80];
+const OWN_POSTS: usize = 250;
 
 /// A post this alike is called similar in a reason.
 const CLOSE: f32 = 0.25;
@@ -75,8 +75,11 @@ fn retrieve(ask: &Ask, probe: &Probe) -> Vec<PostId> {
         .range((ask.now.saturating_sub(2 * DAY), PostId(0))..)
         .next()
         .map_or(PostId(u32::MAX), |&(_, post)| post);
-    let mut found = best_of(overlap.iter().copied().filter(|(post, _)| post.0 >= newest), NEWEST_POSTS);
-    found.extend(best_of(overlap, BEST_POSTS));
+    let mut found = best_of(
+        overlap.iter().copied().filter(|(post, _)| post.0 >= newest),
+        ask.either(NEWEST_POSTS[0], NEWEST_POSTS[1]),
+    );
+    found.extend(best_of(overlap, ask.either(BEST_POSTS[0], BEST_POSTS[1])));
     found.into_iter().map(|(post, _)| post.0).collect()
 }
 
@@ -89,7 +92,7 @@ impl<'a> SimilarPosts<'a> {
         posts.dedup();
 
         let mut this = Self { ask, tags: FxHashMap::default(), all: Tally::default(), authors: FxHashMap::default() };
-        for card in posts.into_iter().map(|post| &ask.index.cards[post]).filter(|card| ask.hears(card.user)) {
+        for card in ask.fetch_whole(posts.into_iter()).iter().filter(|card| ask.hears(card.user)) {
             let own = f32::from(Some(card.user) == ask.user);
             let cosine = if ask.draft.is_none() && own > 0.0 { 0.0 } else { probe.cosine(ask, card) };
             if cosine < 1e-3 {
@@ -137,8 +140,8 @@ impl<'a> SimilarPosts<'a> {
 impl Evidence for SimilarPosts<'_> {
     fn propose(&self, pool: &mut Pool) {
         let by = |vote: usize| self.tags.iter().map(move |(&tag, tally)| (tag, tally.votes[vote]));
-        pool.take_best(Text, self.ask.either(40, 60), by(BLEND));
-        pool.take_best(Text, self.ask.either(15, 40), by(0));
+        pool.take_best(Text, self.ask.either(25, 45), by(BLEND));
+        pool.take_best(Text, self.ask.either(10, 20), by(0));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {

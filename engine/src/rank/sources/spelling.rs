@@ -1,12 +1,12 @@
 //! Tags that the text spells, wholly or in part.
 
 use rustc_hash::FxHashMap;
-use tagweave_events::{Language, TokenKind, is_stop_word, stem};
+use tagweave_events::{TokenKind, is_stop_word};
 
 use super::Evidence;
 use crate::features::Source::Spelling as Source;
 use crate::features::{Rows, ratio};
-use crate::ids::TagId;
+use crate::ids::{TagId, TermId};
 use crate::rank::Ask;
 use crate::rank::pool::Pool;
 use crate::rank::probe::Probe;
@@ -33,27 +33,31 @@ struct Spelled {
 pub struct Spelling<'a> {
     ask: &'a Ask<'a>,
     probe: &'a Probe,
-    language: Language,
     /// In the order of the draft.
     found: Vec<TagId>,
     spelled: FxHashMap<TagId, Spelled>,
     parts: Vec<&'a str>,
+    /// The tags that a cashtag or a mention among the probe's terms names.
+    signed: FxHashMap<TagId, TermId>,
 }
 
 impl<'a> Spelling<'a> {
     pub fn gather(ask: &'a Ask<'a>, probe: &'a Probe) -> Self {
-        let language = ask
-            .draft
-            .as_ref()
-            .map(|draft| draft.language)
-            .or_else(|| ask.own_posts().next().map(|(_, card)| card.language));
+        let language = ask.draft.as_ref().map(|draft| draft.language).unwrap_or_default();
         let mut this = Self {
             ask,
             probe,
-            language: language.unwrap_or_default(),
+
             found: Vec::new(),
             spelled: FxHashMap::default(),
             parts: Vec::new(),
+            signed: probe
+                .terms
+                .iter()
+                .filter_map(|term| {
+                    Some((ask.ledger.tags.get(ask.ledger.terms.name(term.term).strip_prefix(['$', '@'])?)?, term.term))
+                })
+                .collect(),
         };
         let tokens = ask.draft.iter().flat_map(|draft| &draft.tokens);
         let words: Vec<(&str, f32)> = tokens
@@ -77,7 +81,7 @@ impl<'a> Spelling<'a> {
                     spelled.initials = count.into();
                 }
             }
-            let telling = first.len() >= SHORTEST_PART && !is_stop_word(first, this.language);
+            let telling = first.len() >= SHORTEST_PART && !is_stop_word(first, language);
             if telling && this.parts.len() < MOST_PARTS && !this.parts.contains(&first) {
                 this.parts.push(first);
             }
@@ -98,30 +102,32 @@ impl<'a> Spelling<'a> {
     }
 }
 
+/// Where `part` starts in `whole`. Both are a few bytes, for which `str::find` takes longer to set up than to search.
+fn find(whole: &str, part: &str) -> Option<usize> {
+    whole.as_bytes().windows(part.len()).position(|window| window[0] == part.as_bytes()[0] && window == part.as_bytes())
+}
+
 impl Evidence for Spelling<'_> {
     fn propose(&self, pool: &mut Pool) {
         let Ask { ledger, index, .. } = self.ask;
         let users = |tag: TagId| (tag, 1.0 + index.tags[tag].users.len() as f32);
         pool.take_best(Source, 30, self.found.iter().copied().map(users));
         let terms = self.probe.terms.iter().map(|term| ledger.terms.name(term.term).trim_start_matches(['$', '@']));
-        pool.take(Source, self.ask.either(25, 10), terms.filter_map(|name| ledger.tags.get(name)));
+        pool.take(Source, self.ask.either(15, 6), terms.filter_map(|name| ledger.tags.get(name)));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let Ask { ledger, index, .. } = self.ask;
         let name = ledger.tags.name(tag);
-        // The ledger also has the terms of posts that are not public or, in training, not yet written.
-        let in_use = |name: &str| {
-            ledger.terms.get(name).filter(|&term| index.frequency[term] > 0 || !index.postings[term].is_empty())
-        };
-        let term = in_use(name).or_else(|| in_use(&stem(name, self.language)));
+        let latest = index.tags[tag].uses.last().map(|one| ledger.tags_of(index.cards[one.post].content));
+        let term = latest.and_then(|tags| tags.iter().find(|written| written.tag == tag)?.word);
         let as_word = term.map_or(0, |term| index.frequency[term]) as f32;
         rows.put(Source, "as_word", as_word / (index.posts as f32 + 1.0));
         rows.put(Source, "tag_per_word", index.tags[tag].uses.len() as f32 / (as_word + 1.0));
         let Some(draft) = &self.ask.draft else {
             let written = |term: Option<_>| term.and_then(|term| self.probe.written.get(&term)).copied().unwrap_or(0.0);
-            let signed = ["$", "@"].map(|sign| written(ledger.terms.get(&[sign, name].concat())));
-            rows.put(Source, "user_writes_it", written(term) + signed[0] + signed[1]);
+            let signed = self.signed.get(&tag).copied();
+            rows.put(Source, "user_writes_it", written(term) + written(signed));
             return;
         };
         let Spelled { words, initials, kind, place } = self.spelled.get(&tag).copied().unwrap_or_default();
@@ -129,9 +135,9 @@ impl Evidence for Spelling<'_> {
         rows.put(Source, "same_stem", f32::from(term.is_some() && draft.terms.contains(&term)));
         let (mut covered, mut inside) = (0u128, 0.0);
         for part in &self.parts {
-            if let Some(at) = name.find(part) {
+            if let Some(at) = find(name, part) {
                 covered |= u128::MAX.unbounded_shr(128u32.saturating_sub(part.len() as u32)).unbounded_shl(at as u32);
-            } else if name.len() > SHORTEST_PART && part.contains(name) {
+            } else if name.len() > SHORTEST_PART && find(part, name).is_some() {
                 inside = f32::max(inside, ratio(name.len() as f32, part.len() as f32));
             }
         }

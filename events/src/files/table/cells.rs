@@ -33,11 +33,7 @@ pub(super) fn value(field: Field, cell: &str) -> Result<Value<'_>, Rejection> {
 pub(super) fn date_and_time<'a>(date: &'a str, time: &'a str) -> Value<'a> {
     let (date, time) = (date.trim(), time.trim());
     let is_clock = time.is_empty() || time.find(':').is_some_and(|hour| hour <= 2);
-    Value::Text(if is_clock && !date.is_empty() {
-        format!("{date} {time}").into()
-    } else {
-        time.into()
-    })
+    Value::Text(if is_clock && !date.is_empty() { format!("{date} {time}").into() } else { time.into() })
 }
 
 fn id(field: Field, cell: &str) -> Result<&str, Rejection> {
@@ -94,7 +90,6 @@ fn kind(cell: &str) -> &str {
 fn without_grouping(cell: &str) -> Value<'_> {
     let is_separator = |c: char| matches!(c, ',' | '.' | '\'' | '’') || c.is_whitespace();
     let mut groups = cell.split(is_separator);
-    let is_grouped =
-        groups.next().is_some_and(|first| first.len() <= 3) && groups.all(|group| group.len() == 3);
+    let is_grouped = groups.next().is_some_and(|first| first.len() <= 3) && groups.all(|group| group.len() == 3);
     Value::Text(if is_grouped { cell.replace(is_separator, "").into() } else { cell.into() })
 }

@@ -6,16 +6,13 @@ use crate::native::Field;
 
 /// Names for a follow's or a block's target that a table of users gives to a count or a flag.
 const DOUBTFUL_TARGET_NAMES: &str = "following followed blocked";
-const HANDLE_NAMES: &str =
-    "username screenname authorusername userscreenname userusername handle acct";
+const HANDLE_NAMES: &str = "username screenname authorusername userscreenname userusername handle acct";
 
 /// The other names of a field's column, best first, in the form that `simplified` gives.
 fn other_names(field: Field) -> &'static str {
     match field {
         Field::Id => "tweetid postid statusid",
-        Field::User => {
-            "userid useridstr authorid accountid author account follower followerid blocker"
-        }
+        Field::User => "userid useridstr authorid accountid author account follower followerid blocker",
         Field::Time => {
             "createdat timestamp datetime tweetcreatedat tweettime publishedat postedat \
                         publishdate published created createdutc date"
@@ -85,8 +82,7 @@ pub(super) struct Columns {
 
 impl Columns {
     pub fn new(headers: &[String], mappings: &[ColumnMapping]) -> Self {
-        let names =
-            Names { names: headers.iter().map(|header| simplified(header)).collect(), mappings };
+        let names = Names { names: headers.iter().map(|header| simplified(header)).collect(), mappings };
         let kind = names.kind();
         let user = names.column(Field::User).or_else(|| match kind {
             Kind::Follow | Kind::Block => names.any_of("source sourceid"),
@@ -102,12 +98,8 @@ impl Columns {
         };
         // One run may read posts, follows and profiles, so only posts must meet their mappings.
         let is_unmet = |mapping: &&ColumnMapping| {
-            let of_posts =
-                mapping.field != Field::Target && !AUTHOR_FIELDS.contains(&mapping.field);
-            kind == Kind::Post
-                && of_posts
-                && !mapping.header.is_empty()
-                && names.mapped(mapping.field).is_none()
+            let of_posts = mapping.field != Field::Target && !AUTHOR_FIELDS.contains(&mapping.field);
+            kind == Kind::Post && of_posts && !mapping.header.is_empty() && names.mapped(mapping.field).is_none()
         };
         Self {
             kind,
@@ -135,9 +127,7 @@ impl Names<'_> {
 
     /// The best of these columns that no mapping has taken.
     fn any_of(&self, names: &str) -> Option<usize> {
-        let is_free = |name: &&str| {
-            self.mappings.iter().all(|mapping| simplified(&mapping.header) != simplified(name))
-        };
+        let is_free = |name: &&str| self.mappings.iter().all(|mapping| simplified(&mapping.header) != simplified(name));
         names.split_whitespace().filter(is_free).find_map(|name| self.position(name))
     }
 
@@ -155,9 +145,7 @@ impl Names<'_> {
             // A spreadsheet may have rounded `id`, and left `id_str` alone.
             Field::Id => self.any_of("idstr").or_else(usual),
             Field::Target
-                if ![Field::Location, Field::Age, Field::Followers]
-                    .into_iter()
-                    .any(|other| self.has(other)) =>
+                if ![Field::Location, Field::Age, Field::Followers].into_iter().any(|other| self.has(other)) =>
             {
                 usual().or_else(|| self.any_of(DOUBTFUL_TARGET_NAMES))
             }
@@ -177,11 +165,7 @@ impl Names<'_> {
         } else if has_content {
             Kind::Post
         } else if has(Field::Target) {
-            if self.column(Field::Target) == self.position("blocked") {
-                Kind::Block
-            } else {
-                Kind::Follow
-            }
+            if self.column(Field::Target) == self.position("blocked") { Kind::Block } else { Kind::Follow }
         } else if AUTHOR_FIELDS.into_iter().any(has) && !(has(Field::Id) && has(Field::Time)) {
             Kind::Profile
         } else {

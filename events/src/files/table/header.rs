@@ -36,25 +36,23 @@ impl Header {
             let mut rows = Rows::new(head, dialect);
             for rows_above in 0..=MAX_TITLE_ROWS {
                 if let Some((line, Ok(row))) = rows.next()? {
-                    let cells: Vec<_> =
-                        row.cells().map(|cell| String::from_utf8_lossy(cell).into()).collect();
+                    let cells: Vec<_> = row.cells().map(|cell| String::from_utf8_lossy(cell).into()).collect();
                     let columns = Columns::new(&cells, &options.columns);
                     candidates.push(Self { dialect, line, rows_above, columns, cells });
                 }
             }
         }
         // One known name is as likely a word in a title or a sentence.
-        candidates
-            .retain(|header| header.columns.fields.len() > usize::from(header.cells.len() < 3));
+        candidates.retain(|header| header.columns.fields.len() > usize::from(header.cells.len() < 3));
         let rank = |header: &Self| {
             let complete_at = header.problem(options).map_or(header.rows_above, |_| usize::MAX);
             (complete_at, Reverse(header.columns.fields.len()), header.line)
         };
         match candidates.into_iter().min_by_key(rank) {
             Some(header) => header.problem(options).map_or(Ok(header), |cause| Err(cause.into())),
-            None if head.contains(&0) => Err(unknown_format(
-                "this is not UTF-8 text, gzip or zip; unpack it, or save it as \"CSV UTF-8\"",
-            )),
+            None if head.contains(&0) => {
+                Err(unknown_format("this is not UTF-8 text, gzip or zip; unpack it, or save it as \"CSV UTF-8\""))
+            }
             None => Err(unknown_format(
                 "this is neither JSON nor a table with a header such as id,user,time,text; \
                  if its columns have other names, pass --column FIELD=HEADER",
@@ -68,9 +66,7 @@ impl Header {
         let missing = match self.columns.kind {
             Kind::Mixed if self.columns.fields.len() > 1 => return None,
             _ if let Some(mapping) = &self.columns.unmet => {
-                return Some(
-                    self.lacks(&format!("{}, which --column names", quoted(&mapping.header))),
-                );
+                return Some(self.lacks(&format!("{}, which --column names", quoted(&mapping.header))));
             }
             _ if !has(Field::User) => Field::User,
             Kind::Profile if self.columns.fields.len() < 2 => Field::Text,
@@ -85,8 +81,7 @@ impl Header {
     }
 
     fn lacks(&self, column: &str) -> Rejection {
-        let listed: Vec<_> =
-            self.cells.iter().take(LISTED_HEADERS).map(|cell| quoted(cell)).collect();
+        let listed: Vec<_> = self.cells.iter().take(LISTED_HEADERS).map(|cell| quoted(cell)).collect();
         let more = if self.cells.len() > LISTED_HEADERS { ", …" } else { "" };
         let (line, listed) = (self.line, listed.join(", "));
         let message = format!("the header on line {line} ({listed}{more}) has no column {column}");

@@ -47,11 +47,7 @@ pub(super) fn read(text: Text<'_>, sink: &mut Sink<'_>) -> Result<(), Stop> {
 }
 
 /// A row's record, and the profile of its author if it is a post that tells of them.
-fn records(
-    row: &Row<'_>,
-    columns: &Columns,
-    options: &ReadOptions,
-) -> Result<(Option<Record>, Record), Rejection> {
+fn records(row: &Row<'_>, columns: &Columns, options: &ReadOptions) -> Result<(Option<Record>, Record), Rejection> {
     let derive_id = options.derive_ids && columns.kind == Kind::Post;
     let mut fields = Fields::default();
     fields.set(Field::Type, Value::Text(columns.kind.name().into()));

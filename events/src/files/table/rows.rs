@@ -38,9 +38,8 @@ impl<'a> Row<'a> {
 
     /// A cell's text. Spreadsheets leave out the empty cells that end a row.
     pub fn get(&self, column: usize) -> Result<&'a str, Rejection> {
-        str::from_utf8(self.bytes(column)).map_err(|_| {
-            Rejection::new("bad_encoding", "the row is not UTF-8; save the file as \"CSV UTF-8\"")
-        })
+        str::from_utf8(self.bytes(column))
+            .map_err(|_| Rejection::new("bad_encoding", "the row is not UTF-8; save the file as \"CSV UTF-8\""))
     }
 
     pub fn is_blank(&self) -> bool {
@@ -78,11 +77,8 @@ impl<R: BufRead> Rows<R> {
             let at_end = input.is_empty();
             // A line end closes the last row, unless a quote is open.
             let input = if at_end { b"\n" } else { input };
-            let (result, taken, written, ended) = self.parser.read_record(
-                input,
-                &mut self.bytes[length..],
-                &mut self.ends[columns..],
-            );
+            let (result, taken, written, ended) =
+                self.parser.read_record(input, &mut self.bytes[length..], &mut self.ends[columns..]);
             (length, columns) = (length + written, columns + ended);
             if !at_end {
                 self.raw.extend_from_slice(&input[..taken]);
@@ -104,9 +100,7 @@ impl<R: BufRead> Rows<R> {
             }
         };
         let row = Row { bytes: &self.bytes, ends: &self.ends[..columns], at_end_of_file };
-        if self.line > line + u64::from(self.raw.last() == Some(&self.line_end))
-            && !self.is_well_quoted(&row)
-        {
+        if self.line > line + u64::from(self.raw.last() == Some(&self.line_end)) && !self.is_well_quoted(&row) {
             return Ok(Some((line, Err(self.spanning(line, stray_quote())))));
         }
         Ok(Some((line, Ok(row))))
@@ -133,11 +127,7 @@ impl<R: BufRead> Rows<R> {
     }
 
     /// Gives up on a row, and starts afresh on the next line.
-    fn abandon<T>(
-        &mut self,
-        line: u64,
-        cause: Rejection,
-    ) -> io::Result<Option<(u64, Result<T, Rejection>)>> {
+    fn abandon<T>(&mut self, line: u64, cause: Rejection) -> io::Result<Option<(u64, Result<T, Rejection>)>> {
         let cause = self.spanning(line, cause);
         self.parser.reset();
         self.source.skip_until(self.line_end)?;
@@ -154,7 +144,6 @@ impl<R: BufRead> Rows<R> {
 }
 
 fn stray_quote() -> Rejection {
-    let message =
-        "a cell opens a quote that does not close it (pass --no-quoting if cells are never quoted)";
+    let message = "a cell opens a quote that does not close it (pass --no-quoting if cells are never quoted)";
     Rejection::new("bad_row", message)
 }

@@ -1,0 +1,84 @@
+//! One past question, as rows of features and labels.
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use tagweave_events::{TokenKind, tokens};
+
+use super::{Examples, Task};
+use crate::features::Rows;
+use crate::ids::TagId;
+use crate::rank::{Ask, Candidates};
+
+/// A wrong candidate is trained on for sure up to this place in some source's list, and ever less often after.
+const SURE_PLACES: f32 = 3.0;
+const RAREST_KEPT: f32 = 0.05;
+
+/// A post as the draft that it is an example of.
+pub fn without_hashtags(text: &str) -> String {
+    let mut draft = String::new();
+    let mut rest = text;
+    for token in tokens(text).filter(|token| token.kind == TokenKind::Hashtag) {
+        let start = token.text.as_ptr().addr() - rest.as_ptr().addr();
+        let (before, after) = rest.split_at(start);
+        draft.extend([before.trim_end_matches(['#', '＃']), " "]);
+        rest = after.split_at(token.text.len()).1;
+    }
+    draft + rest
+}
+
+/// Gives a question's rows their features, and closes it.
+pub fn describe_all(
+    examples: &mut Examples,
+    tags: impl Iterator<Item = TagId>,
+    mut describe: impl FnMut(TagId, &mut Rows),
+) {
+    let mut rows = Rows::naming();
+    for tag in tags {
+        describe(tag, &mut rows);
+        if let Some(columns) = rows.columns.take() {
+            examples.columns = columns;
+        }
+    }
+    examples.values = rows.values;
+    examples.end_question();
+}
+
+/// One question about a user or a draft.
+pub struct Asked {
+    pub examples: Examples,
+    pub candidates: Vec<TagId>,
+    pub right: Vec<TagId>,
+}
+
+impl Asked {
+    pub fn of(ask: &Ask, mut right: Vec<TagId>, held_out: bool, seed: u64) -> Self {
+        right.sort_unstable();
+        right.dedup();
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let (mut examples, mut kept) = (Examples::new(ask.either(Task::Discover, Task::Suggest)), Vec::new());
+        Candidates::gather(ask, |candidates| {
+            let is_right = |tag: TagId| right.binary_search(&tag).is_ok();
+            // With no right candidate there is nothing to learn, though a held-out question still counts as missed.
+            if !held_out && !candidates.list.iter().any(|candidate| is_right(candidate.tag)) {
+                return;
+            }
+            for candidate in &candidates.list {
+                let chance = if held_out || is_right(candidate.tag) {
+                    1.0
+                } else {
+                    (SURE_PLACES / (candidate.place + 1) as f32).clamp(RAREST_KEPT, 1.0)
+                };
+                if random.random::<f32>() < chance {
+                    examples.push_row(
+                        f32::from(is_right(candidate.tag)) / right.len() as f32,
+                        -chance.ln(),
+                        candidate.proposers,
+                    );
+                    kept.push(candidate.tag);
+                }
+            }
+            describe_all(&mut examples, kept.iter().copied(), |tag, rows| candidates.describe(tag, rows));
+        });
+        Self { examples, candidates: kept, right }
+    }
+}

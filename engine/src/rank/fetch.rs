@@ -1,0 +1,47 @@
+//! Reads that would each wait for memory, made in tight passes so that the processor overlaps them.
+//!
+//! A request touches thousands of posts and tags scattered over the history, and spends most of its time waiting.
+
+use std::hint::black_box;
+
+use super::Ask;
+use crate::ids::{PostId, TagId};
+use crate::ledger::Card;
+
+impl Ask<'_> {
+    /// The posts' cards, with their tags on the way to the cache.
+    pub fn fetch_tagged(&self, posts: impl Iterator<Item = PostId>) -> Vec<Card> {
+        let posts: Vec<PostId> = posts.collect();
+        let cards: Vec<Card> = posts.iter().map(|&post| self.index.cards[post]).collect();
+        black_box(
+            cards
+                .iter()
+                .filter_map(|card| self.ledger.tags_of(card.content).first())
+                .fold(0, |all, written| all ^ written.tag.0),
+        );
+        cards
+    }
+
+    /// The same, and their terms too.
+    pub fn fetch_whole(&self, posts: impl Iterator<Item = PostId>) -> Vec<Card> {
+        let cards = self.fetch_tagged(posts);
+        let ends = |card: &Card| {
+            let terms = self.ledger.indexed_terms_of(card.content);
+            terms.first().map_or(0, |term| term.0) ^ terms.last().map_or(0, |term| term.0)
+        };
+        black_box(cards.iter().fold(0, |all, card| all ^ ends(card)));
+        cards
+    }
+
+    /// Brings the newest end of each tag's history into the cache.
+    pub fn fetch_histories(&self, tags: impl Iterator<Item = TagId> + Clone) {
+        let histories = tags.clone().map(|tag| &self.index.tags[tag]);
+        black_box(histories.clone().fold(0, |all, history| all ^ history.uses.len() ^ history.days.len()));
+        black_box(tags.fold(0, |all, tag| all ^ self.ledger.tags.name(tag).len()));
+        black_box(histories.fold(0, |all, history| {
+            let uses = history.uses.first().map_or(0, |one| one.time) ^ history.uses.last().map_or(0, |one| one.time);
+            let buckets = history.hours.last().map_or(0, |hour| hour.at) ^ history.days.last().map_or(0, |day| day.at);
+            all ^ uses ^ buckets ^ history.users.last().map_or(0, |user| user.0)
+        }));
+    }
+}
