@@ -76,12 +76,12 @@ impl TagHistory {
 
     /// The hours that overlap the time from `since` on.
     pub fn hours_since(&self, since: Moment) -> &[Bucket] {
-        &self.hours[self.hours.partition_point(|bucket| bucket.at < since / HOUR)..]
+        from(&self.hours, since / HOUR)
     }
 
     /// The days from `first` to `last`, counted from the epoch.
     pub fn days_between(&self, first: u32, last: u32) -> &[Bucket] {
-        let days = &self.days[self.days.partition_point(|bucket| bucket.at < first)..];
+        let days = from(&self.days, first);
         &days[..days.partition_point(|bucket| bucket.at <= last)]
     }
 
@@ -89,6 +89,13 @@ impl TagHistory {
     pub fn latest_users(&self) -> impl Iterator<Item = (Moment, UserId)> + '_ {
         self.users.iter().rev().copied()
     }
+}
+
+/// The buckets from `first` on. No two have the same number, so only the end need be searched.
+fn from(buckets: &[Bucket], first: u32) -> &[Bucket] {
+    let most = buckets.last().map_or(0, |last| (last.at + 1).saturating_sub(first)) as usize;
+    let end = &buckets[buckets.len().saturating_sub(most)..];
+    &end[end.partition_point(|bucket| bucket.at < first)..]
 }
 
 struct Series<'a> {

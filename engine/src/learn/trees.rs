@@ -9,7 +9,10 @@ use super::{Examples, Task, sigmoid, softmax};
 use crate::error::Result;
 
 /// Rows scored at a time. hessboost spreads a larger batch over threads, which a request should not wait for.
-const BATCH: usize = 192;
+const BATCH: usize = 240;
+
+/// hessboost scores this many rows at once by table, and walks the trees for any left over, which is far slower.
+const LANES: usize = 16;
 
 /// How trees are grown.
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +116,9 @@ impl Trees {
     /// Adds each row's margin to `margins`.
     pub fn add_margins(&self, values: &[f32], margins: &mut [f32]) -> Result<()> {
         for (rows, margins) in values.chunks(BATCH * self.width()).zip(margins.chunks_mut(BATCH)) {
-            let more = self.model.predict_margin_rows(rows, Iterations::Best)?;
+            let mut padded = rows.to_vec();
+            padded.resize(margins.len().next_multiple_of(LANES) * self.width(), 0.0);
+            let more = self.model.predict_margin_rows(&padded, Iterations::Best)?;
             margins.iter_mut().zip(more.as_slice()).for_each(|(margin, more)| *margin += more);
         }
         Ok(())

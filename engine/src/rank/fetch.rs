@@ -6,7 +6,15 @@ use std::hint::black_box;
 
 use super::Ask;
 use crate::ids::{PostId, TagId};
+use crate::index::Bucket;
 use crate::ledger::Card;
+
+/// Tags fetched at a time: enough to keep memory busy, and few enough to stay in the nearest caches.
+const BATCH: usize = 64;
+
+fn last<T>(items: &[T], most: usize) -> &[T] {
+    &items[items.len().saturating_sub(most)..]
+}
 
 impl Ask<'_> {
     /// The posts' cards, with their tags on the way to the cache.
@@ -31,6 +39,22 @@ impl Ask<'_> {
         };
         black_box(cards.iter().fold(0, |all, card| all ^ ends(card)));
         cards
+    }
+
+    /// The tags in turn, each with its last day of hours, and its last `days` days, already in the cache.
+    pub fn with_recent_buckets(&self, tags: impl Iterator<Item = TagId>, days: usize) -> impl Iterator<Item = TagId> {
+        let (mut tags, index) = (tags.fuse(), self.index);
+        let batches = std::iter::from_fn(move || {
+            let batch: Vec<TagId> = tags.by_ref().take(BATCH).collect();
+            let histories = batch.iter().map(|&tag| &index.tags[tag]);
+            let ends = histories.flat_map(|history| [last(&history.hours, 24), last(&history.days, days)]);
+            // Listing the places first keeps the loop that waits for them free of branches.
+            let mut places: Vec<&Bucket> = Vec::with_capacity(BATCH * (24 + days));
+            ends.for_each(|end| places.extend(end));
+            black_box(places.iter().fold(0, |all, bucket| all ^ bucket.at));
+            (!batch.is_empty()).then_some(batch)
+        });
+        batches.flatten()
     }
 
     /// Brings the newest end of each tag's history into the cache.

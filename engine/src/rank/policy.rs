@@ -38,11 +38,9 @@ impl Ask<'_> {
     }
 
     pub fn allows(&self, tag: TagId) -> bool {
-        !(self.goal == Goal::UnusedTags && self.has_used(tag))
-            && !self.forbids(tag)
-            && (self.excluded.is_empty() || !self.excluded.contains(self.ledger.tags.name(tag)))
-            && self.knows(tag)
-            && self.is_in_language(tag)
+        let used = self.goal == Goal::UnusedTags && self.has_used(tag);
+        let excluded = !self.excluded.is_empty() && self.excluded.contains(self.ledger.tags.name(tag));
+        !(used || excluded || self.forbids(tag)) && self.knows(tag) && self.is_in_language(tag)
     }
 
     /// What may be made of a tag that mT5 wrote. One that nobody has used is offered only for a draft.

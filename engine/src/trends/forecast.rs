@@ -13,14 +13,18 @@ use crate::rank::{Ask, counting, display, history};
 use crate::reply::{RankedTag, ReasonCode};
 
 /// A cheap estimate leaves the trees this many more tags than were asked for.
-const SPARE: usize = 250;
+const SPARE: usize = 70;
 
 /// The tags used in the last 24 hours.
 pub fn live_tags<'a>(ask: &'a Ask) -> impl Iterator<Item = TagId> + 'a {
     let since = ask.now.saturating_sub(DAY);
-    ask.index
-        .used_since(since)
-        .filter(move |&tag| ask.index.tags[tag].uses.last().is_some_and(|last| last.time >= since))
+    let is_live = move |&tag: &TagId| {
+        let history = &ask.index.tags[tag];
+        // Only in the hour that the day begins in does the minute matter.
+        history.hours.last().is_some_and(|hour| hour.at > since / HOUR)
+            || history.uses.last().is_some_and(|last| last.time >= since)
+    };
+    ask.with_recent_buckets(ask.index.used_since(since), 0).filter(is_live)
 }
 
 /// The chance of growth if the tag went on at its recent rate.

@@ -23,8 +23,8 @@ const MIN_SURPRISE: f32 = 1.5;
 const HALF_LIFE: u32 = 6 * HOUR;
 
 /// For a narrowed list: the tags examined, and the uses read of each in the last day and in the week before.
-const NARROWED_TAGS: usize = 300;
-const NARROWED_USES: usize = 400;
+const NARROWED_TAGS: usize = 120;
+const NARROWED_USES: usize = 200;
 
 /// The last day starts on the hour, 23 to 24 hours ago.
 fn day_start(ask: &Ask) -> Moment {
@@ -76,6 +76,7 @@ impl Level {
         let (history, start) = (&ask.index.tags[tag], day_start(ask));
         let share = |uses: &[Use]| {
             let (mut all, mut accepted) = (FxHashSet::<UserId>::default(), FxHashSet::<UserId>::default());
+            let uses = &uses[uses.len().saturating_sub(10 * NARROWED_USES)..];
             for one in uses.iter().rev().filter(|one| !ask.index.cards[one.post].repost).take(NARROWED_USES) {
                 all.insert(one.user);
                 accepted.extend(counts(one).then_some(one.user));
@@ -83,11 +84,9 @@ impl Level {
             ratio(accepted.len() as f32, all.len() as f32)
         };
         let (week, day) = (history.uses_since(start.saturating_sub(WEEK)), history.uses_since(start));
-        Self {
-            authors: (self.authors * share(day)).round(),
-            usual: self.usual * share(&week[..week.len() - day.len()]),
-            ..self
-        }
+        let authors = (self.authors * share(day)).round();
+        let earlier = if authors < MIN_AUTHORS as f32 { &[] } else { &week[..week.len() - day.len()] };
+        Self { authors, usual: self.usual * share(earlier), ..self }
     }
 
     /// Zero unless it is a trend.
@@ -105,7 +104,8 @@ pub fn rising(ask: &Ask) -> Vec<RankedTag> {
     let level = |tag: TagId| Some((tag, Level::of(ask, tag, first_post)?));
     let community = community_of(ask);
     let blocks = ask.account().is_some_and(|user| user.blocks.on().next().is_some());
-    let mut levels: Vec<_> = ask.index.used_since(day_start(ask)).filter_map(level).collect();
+    let mut levels: Vec<_> =
+        ask.with_recent_buckets(ask.index.used_since(day_start(ask)), 9).filter_map(level).collect();
     if community.is_some() || ask.language.is_some() || blocks {
         // The site's own trends may hold here too, and so may what these people have just written.
         let local = community.map(|community| community_tags(ask, community)).unwrap_or_default();
