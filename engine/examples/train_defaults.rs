@@ -68,6 +68,7 @@ fn report(names: &[String], corpora: &[Lessons]) -> Result<()> {
             let others = corpora.iter().enumerate().filter(|(other, _)| *other != at);
             let default = train_default(others.map(|(_, lessons)| &lessons.0[task as usize].training))?
                 .ok_or("a report needs two corpora")?;
+            let name = Path::new(name).file_name().unwrap_or_default().display();
             let lesson = &corpora[at].0[task as usize];
             let figure = |margins: &[f32]| {
                 let scores = lesson.held_out.score(margins);

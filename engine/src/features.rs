@@ -78,24 +78,37 @@ pub struct Column {
     pub name: String,
 }
 
+/// About how many features a row has.
+const USUAL_WIDTH: usize = 160;
+
 /// Feature values, row after row. A feature is named where it is computed, so adding one touches one place.
 #[derive(Default)]
 pub struct Rows {
     pub values: Vec<f32>,
     /// Filled only when the names are wanted.
-    pub columns: Option<Vec<Column>>,
+    pub columns: Vec<Column>,
+    naming: bool,
 }
 
 impl Rows {
+    pub fn with_room(rows: usize) -> Self {
+        Self { values: Vec::with_capacity(rows * USUAL_WIDTH), ..Self::default() }
+    }
+
     pub fn naming() -> Self {
-        Self { values: Vec::new(), columns: Some(Vec::new()) }
+        Self { naming: true, ..Self::default() }
+    }
+
+    /// The first row names the columns.
+    pub fn end_row(&mut self) {
+        self.naming = false;
     }
 
     #[inline]
     pub fn put(&mut self, source: Source, name: &str, value: f32) {
         self.values.push(value);
-        if let Some(columns) = &mut self.columns {
-            columns.push(Column { source, name: name.to_owned() });
+        if self.naming {
+            self.columns.push(Column { source, name: name.to_owned() });
         }
     }
 
@@ -103,8 +116,8 @@ impl Rows {
     #[inline]
     pub fn put_each<const N: usize>(&mut self, source: Source, name: &str, variants: [&str; N], values: [f32; N]) {
         self.values.extend(values);
-        if let Some(columns) = &mut self.columns {
-            columns.extend(variants.map(|variant| Column { source, name: format!("{name}_{variant}") }));
+        if self.naming {
+            self.columns.extend(variants.map(|variant| Column { source, name: format!("{name}_{variant}") }));
         }
     }
 }

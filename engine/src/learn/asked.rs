@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use tagweave_events::{TokenKind, tokens};
 
 use super::{Examples, Task};
-use crate::features::Rows;
+
 use crate::ids::TagId;
 use crate::rank::{Ask, Candidates};
 
@@ -24,23 +24,6 @@ pub fn without_hashtags(text: &str) -> String {
         rest = after.split_at(token.text.len()).1;
     }
     draft + rest
-}
-
-/// Gives a question's rows their features, and closes it.
-pub fn describe_all(
-    examples: &mut Examples,
-    tags: impl Iterator<Item = TagId>,
-    mut describe: impl FnMut(TagId, &mut Rows),
-) {
-    let mut rows = Rows::naming();
-    for tag in tags {
-        describe(tag, &mut rows);
-        if let Some(columns) = rows.columns.take() {
-            examples.columns = columns;
-        }
-    }
-    examples.values = rows.values;
-    examples.end_question();
 }
 
 /// One question about a user or a draft.
@@ -77,7 +60,7 @@ impl Asked {
                     kept.push(candidate.tag);
                 }
             }
-            describe_all(&mut examples, kept.iter().copied(), |tag, rows| candidates.describe(tag, rows));
+            examples.describe_question(|rows| candidates.describe(ask, &kept, rows));
         });
         Self { examples, candidates: kept, right }
     }

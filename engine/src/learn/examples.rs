@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Task, sigmoid, softmax};
-use crate::features::{Column, Source, Sources};
+use crate::features::{Column, Rows, Source, Sources};
 
 /// Examples for one task, question after question.
 #[derive(Clone, Serialize, Deserialize)]
@@ -57,7 +57,15 @@ impl Examples {
         self.proposers.push(proposers);
     }
 
-    pub(crate) fn end_question(&mut self) {
+    /// Gives the rows of a lone question their features, and ends it.
+    pub(crate) fn describe_question(&mut self, describe: impl FnOnce(&mut Rows)) {
+        let mut rows = Rows::naming();
+        describe(&mut rows);
+        (self.values, self.columns) = (rows.values, rows.columns);
+        self.end_question();
+    }
+
+    fn end_question(&mut self) {
         self.ends.push(self.labels.len());
     }
 

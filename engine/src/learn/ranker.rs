@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::replay::Lesson;
@@ -97,8 +96,9 @@ impl Rankers {
     }
 
     pub fn learn(lessons: &Lessons, generator: Option<&dyn TagWriter>, seed: u64) -> Result<Self> {
+        // One at a time, since each holds a second copy of its examples while it trains.
         let mut rankers: Vec<Ranker> =
-            lessons.0.par_iter().map(|lesson| Ranker::learn(lesson, seed)).collect::<Result<_>>()?;
+            lessons.0.iter().map(|lesson| Ranker::learn(lesson, seed)).collect::<Result<_>>()?;
         for (ranker, lesson) in rankers.iter_mut().zip(&lessons.0) {
             if let Some(generator) = generator {
                 ranker.trust = Trust::earned(generator, lesson, &ranker.margins(&lesson.held_out.values)?);

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use tagweave_storage::Log;
 
-use super::asked::{Asked, describe_all, without_hashtags};
+use super::asked::{Asked, without_hashtags};
 use super::plan::{About, Plan, Stop};
 use super::trust::Trial;
 use super::{Examples, Task};
@@ -216,7 +216,7 @@ impl Replay<'_> {
 
         let (mut outlook, mut examples) = (Outlook::new(&ask), Examples::new(Task::Forecast));
         tags.iter().for_each(|&(_, grows)| examples.push_row(grows.into(), -kept.ln(), Sources::default()));
-        describe_all(&mut examples, tags.iter().map(|&(tag, _)| tag), |tag, rows| outlook.describe(tag, rows));
+        examples.describe_question(|rows| tags.iter().for_each(|&(tag, _)| outlook.describe(tag, rows)));
         self.lessons.0[Task::Forecast as usize].add(&examples, held_out);
     }
 }

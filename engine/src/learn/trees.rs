@@ -116,7 +116,8 @@ impl Trees {
     /// Adds each row's margin to `margins`.
     pub fn add_margins(&self, values: &[f32], margins: &mut [f32]) -> Result<()> {
         for (rows, margins) in values.chunks(BATCH * self.width()).zip(margins.chunks_mut(BATCH)) {
-            let mut padded = rows.to_vec();
+            let mut padded = Vec::with_capacity(rows.len() + LANES * self.width());
+            padded.extend_from_slice(rows);
             padded.resize(margins.len().next_multiple_of(LANES) * self.width(), 0.0);
             let more = self.model.predict_margin_rows(&padded, Iterations::Best)?;
             margins.iter_mut().zip(more.as_slice()).for_each(|(margin, more)| *margin += more);

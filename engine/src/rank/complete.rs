@@ -66,7 +66,7 @@ pub fn complete(ask: &Ask, prefix: &str) -> Result<Vec<RankedTag>> {
         promising.map(|((_, tag), _)| tag).filter(|&tag| ask.allows(tag)).take(ask.limit + SPARE).collect();
 
     let mut rows = Rows::default();
-    Candidates::gather(ask, |evidence| tags.iter().for_each(|&tag| evidence.describe(tag, &mut rows)));
+    Candidates::gather(ask, |evidence| evidence.describe(ask, &tags, &mut rows));
     let mut fit = ask.model.rankers.of(Task::Suggest).margins(&rows.values)?;
     softmax(&mut fit);
     let mut ranked: Vec<_> = tags.into_iter().zip(fit).map(|(tag, fit)| (band(tag) as u8, fit, tag)).collect();

@@ -10,7 +10,7 @@ use crate::index::Bucket;
 use crate::ledger::Card;
 
 /// Tags fetched at a time: enough to keep memory busy, and few enough to stay in the nearest caches.
-const BATCH: usize = 64;
+pub const BATCH: usize = 64;
 
 fn last<T>(items: &[T], most: usize) -> &[T] {
     &items[items.len().saturating_sub(most)..]
@@ -63,7 +63,12 @@ impl Ask<'_> {
         black_box(histories.clone().fold(0, |all, history| all ^ history.uses.len() ^ history.days.len()));
         black_box(tags.fold(0, |all, tag| all ^ self.ledger.tags.name(tag).len()));
         black_box(histories.fold(0, |all, history| {
-            let uses = history.uses.first().map_or(0, |one| one.time) ^ history.uses.last().map_or(0, |one| one.time);
+            let earlier = [4, 8, 16].map(|back| history.days.iter().nth_back(back).map_or(0, |day| day.at));
+            let uses = earlier[0]
+                ^ earlier[1]
+                ^ earlier[2]
+                ^ history.uses.first().map_or(0, |one| one.time)
+                ^ history.uses.last().map_or(0, |one| one.time);
             let buckets = history.hours.last().map_or(0, |hour| hour.at) ^ history.days.last().map_or(0, |day| day.at);
             all ^ uses ^ buckets ^ history.users.last().map_or(0, |user| user.0)
         }));

@@ -1,5 +1,6 @@
 //! The learned method. Serving and training both get their candidates and features here.
 
+use super::fetch::BATCH;
 use super::policy::Offer;
 use super::pool::{Candidate, Pool};
 use super::present::present;
@@ -37,20 +38,27 @@ impl Candidates<'_> {
         ];
         let mut pool = Pool::new(ask);
         evidence.iter().for_each(|source| source.propose(&mut pool));
-        ask.fetch_histories(pool.candidates.iter().map(|candidate| candidate.tag));
+
         let reasons = || Reasons::new(ask, community).with_text(similar.close_posts(), spelling.spelled());
         then(&Candidates { list: pool.candidates, evidence: evidence.to_vec(), reasons: &reasons })
     }
 
-    /// Adds the tag's features as one row.
-    pub fn describe(&self, tag: TagId, rows: &mut Rows) {
-        self.evidence.iter().for_each(|source| source.describe(tag, rows));
+    /// Adds a row of features for each tag.
+    pub fn describe(&self, ask: &Ask, tags: &[TagId], rows: &mut Rows) {
+        for batch in tags.chunks(BATCH) {
+            ask.fetch_histories(batch.iter().copied());
+            self.evidence.iter().for_each(|source| source.fetch(batch));
+            for &tag in batch {
+                self.evidence.iter().for_each(|source| source.describe(tag, rows));
+                rows.end_row();
+            }
+        }
     }
 
     /// For each candidate, its share of the chance of being the user's choice.
     pub fn chances(&self, ask: &Ask) -> Result<Vec<f32>> {
-        let mut rows = Rows::default();
-        self.list.iter().for_each(|candidate| self.describe(candidate.tag, &mut rows));
+        let mut rows = Rows::with_room(self.list.len());
+        self.describe(ask, &self.list.iter().map(|candidate| candidate.tag).collect::<Vec<_>>(), &mut rows);
         let mut scores = ask.model.rankers.of(ask.either(Task::Discover, Task::Suggest)).margins(&rows.values)?;
         softmax(&mut scores);
         Ok(scores)

@@ -16,7 +16,14 @@ const PROFILE_HALF_LIFE: u32 = 14 * DAY;
 /// The most terms matched.
 pub const MAX_TERMS: usize = 64;
 
-const FILTER_BITS: usize = 1 << 13;
+/// So many more than the terms that nearly every other term meets an empty slot at once.
+const SLOTS: usize = 1 << 12;
+
+/// The slots in which a term may be, in the order that they are tried.
+#[inline]
+fn slots(term: TermId) -> impl Iterator<Item = usize> {
+    (term.0 as usize..).map(|slot| slot % SLOTS)
+}
 
 /// A base-2 logarithm that is exact at powers of two and straight between them, which is enough for a weight.
 #[inline]
@@ -36,9 +43,8 @@ pub struct Probe {
     pub terms: Vec<Weighted>,
     /// For each term of the user's latest posts, in how many it stands, the older ones counting less.
     pub written: FxHashMap<TermId, f32>,
-    places: FxHashMap<TermId, usize>,
-    /// Rules out most terms without a hash lookup.
-    filter: [u64; FILTER_BITS / 64],
+    /// An open-addressed table of places in `terms`, counted from one.
+    places: [u8; SLOTS],
 }
 
 pub struct Weighted {
@@ -76,26 +82,29 @@ impl Probe {
             let length = chosen.iter().map(|(_, weight)| weight * weight).sum();
             (chosen, length)
         };
-        let mut filter = [0; FILTER_BITS / 64];
-        for (term, _) in &chosen {
-            filter[term.0 as usize % FILTER_BITS / 64] |= 1 << (term.0 % 64);
+        let mut places = [0; SLOTS];
+        for (&(term, _), place) in chosen.iter().zip(1..) {
+            if let Some(free) = slots(term).find(|&slot| places[slot] == 0) {
+                places[free] = place;
+            }
         }
         Self {
-            places: chosen.iter().enumerate().map(|(place, &(term, _))| (term, place)).collect(),
+            places,
             terms: chosen
                 .iter()
                 .map(|&(term, weight)| Weighted { term, weight: weight / length.sqrt(), rarity: rarity_of(Some(term)) })
                 .collect(),
             written,
-            filter,
         }
     }
 
     /// Where in `terms` the ones that a post has stand.
     #[inline]
     pub fn matches<'a>(&'a self, ask: &Ask<'a>, card: &Card) -> impl Iterator<Item = usize> + use<'a> {
-        let maybe = |term: &&TermId| self.filter[term.0 as usize % FILTER_BITS / 64] & (1 << (term.0 % 64)) != 0;
-        ask.ledger.matched_terms_of(card.content).iter().filter(maybe).filter_map(|term| self.places.get(term).copied())
+        ask.ledger.matched_terms_of(card.content).iter().filter_map(|&term| {
+            let mut places = slots(term).map_while(|slot| usize::from(self.places[slot]).checked_sub(1));
+            places.find(|&place| self.terms[place].term == term)
+        })
     }
 
     pub fn cosine(&self, ask: &Ask, card: &Card) -> f32 {

@@ -113,7 +113,9 @@ impl<'a> Reasons<'a> {
             members += usize::from(self.community.is_some() && ask.model.society.community(user) == self.community);
             all += 1;
         }
-        [(ReasonCode::Followees, followees), (ReasonCode::Community, members), (ReasonCode::Popular, all)]
+        // The same people are not counted out twice.
+        let wider = if all > followees.max(members) { all } else { 0 };
+        [(ReasonCode::Followees, followees), (ReasonCode::Community, members), (ReasonCode::Popular, wider)]
             .map(|(code, count)| counting(code, count, all == MOST_COUNTED, days))
     }
 

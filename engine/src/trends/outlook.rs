@@ -94,6 +94,7 @@ impl<'a> Outlook<'a> {
             self.site,
         );
         rows.put_each(Season, "clock", ["hour", "weekday"], [hour_of_day(ask.now), weekday(ask.now)]);
+        rows.end_row();
     }
 
     fn rates(&self, history: &TagHistory, needed: u32, rows: &mut Rows) {

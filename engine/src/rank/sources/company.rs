@@ -6,7 +6,7 @@ use super::{Evidence, newest_and_older};
 use crate::clock::{DAY, fade};
 use crate::features::Source::{Habit, Related, Text};
 use crate::features::{Rows, ratio};
-use crate::ids::TagId;
+use crate::ids::{PostId, TagId};
 use crate::rank::Ask;
 use crate::rank::pool::Pool;
 use crate::rank::probe::{MAX_TERMS, Probe, rarity};
@@ -54,6 +54,10 @@ impl<'a> Company<'a> {
         }
         Self { ask, probe, interests: interests.into_iter().rev().collect(), beside }
     }
+
+    fn sample(&self, tag: TagId) -> impl Iterator<Item = PostId> + use<'a> {
+        newest_and_older(&self.ask.index.tags[tag].uses, self.ask.either(POSTS[0], POSTS[1])).map(|one| one.post)
+    }
 }
 
 impl Evidence for Company<'_> {
@@ -61,28 +65,33 @@ impl Evidence for Company<'_> {
         pool.take_best(Related, self.ask.either(12, 8), self.beside.iter().map(|(&tag, &votes)| (tag, votes)));
     }
 
+    fn fetch(&self, tags: &[TagId]) {
+        self.ask.fetch_whole(tags.iter().flat_map(|&tag| self.sample(tag)));
+    }
+
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let (ask, probe) = (self.ask, self.probe);
-        let uses = &ask.index.tags[tag].uses;
-        let sample = newest_and_older(uses, ask.either(POSTS[0], POSTS[1]));
 
         let mut counts = [0u8; MAX_TERMS];
         let (mut echoes, mut slots, mut own) = (0.0, 0.0, 0.0);
         let (mut posts, mut words, mut alone, mut familiar, mut current, mut best) = (0.0, 0.0, 0.0, 0.0, 0.0, 0f32);
-        for card in &ask.fetch_whole(sample.map(|one| one.post)) {
+        for card in self.sample(tag).map(|post| &ask.index.cards[post]) {
             let mut overlap = 0.0;
             for place in probe.matches(ask, card) {
                 counts[place] += 1;
                 overlap += probe.terms[place].weight.powi(2);
             }
             best = best.max(overlap);
-            let others = ask.ledger.tags_of(card.content).iter().filter(|written| written.tag != tag);
-            let interest = others
-                .filter_map(|written| self.interests.get(&written.tag))
-                .fold(0f32, |most, &weight| most.max(weight));
+            let mut interest = 0f32;
+            for (place, written) in ask.ledger.tags_of(card.content).iter().enumerate() {
+                if written.tag == tag {
+                    echoes += f32::from(card.content.echoes(place));
+                } else if let Some(&weight) = self.interests.get(&written.tag) {
+                    interest = interest.max(weight);
+                }
+            }
             posts += 1.0;
-            let place = ask.ledger.tags_of(card.content).iter().position(|written| written.tag == tag);
-            echoes += f32::from(place.is_some_and(|place| card.content.echoes(place)));
+
             if let Some(draft) = &ask.draft {
                 let shared = ask.ledger.slots_of(card.content).iter().filter(|slot| draft.slots.contains(slot));
                 slots +=

@@ -27,6 +27,9 @@ pub trait Evidence {
     /// Puts forward its best tags.
     fn propose(&self, pool: &mut Pool);
 
+    /// Brings into the cache what it will read of these tags.
+    fn fetch(&self, _tags: &[TagId]) {}
+
     /// Adds its features for any tag: the same ones, in the same order, for every tag and every user.
     fn describe(&self, tag: TagId, rows: &mut Rows);
 }
