@@ -15,7 +15,7 @@ pub type Group = Vec<(UserId, f32)>;
 const FOLLOWEES_READ: usize = 5_000;
 const FOLLOWEES: usize = 300;
 
-/// The latest posts from which ties are counted, and how long a tie takes to count half.
+/// The latest posts from which ties are counted, the mentions read in each, and how long a tie takes to count half.
 const TIE_POSTS: usize = 100;
 const TIES_PER_POST: usize = 3;
 const TIE_HALF_LIFE: u32 = 30 * DAY;

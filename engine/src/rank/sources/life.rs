@@ -120,15 +120,12 @@ impl<'a> Life<'a> {
 impl Evidence for Life<'_> {
     fn propose(&self, pool: &mut Pool) {
         let ask = self.ask;
-        let quota = ask.either(60, 12).max(ask.either(ask.limit + 10, 0));
-        // A draft's other sources mostly fill the list.
-        let quota = quota.max((ask.limit + 10).saturating_sub(pool.candidates.len()) * 2);
-        pool.take_best(Popular, quota, popular_now(ask, quota));
-        pool.take(
-            Popular,
-            ask.either(40, 0).max((2 * ask.limit).saturating_sub(pool.candidates.len())),
-            ask.model.shortlist.lasting.iter().copied(),
-        );
+        // This source makes up for whatever the others leave a long list short of.
+        let short_of = |pool: &Pool, wanted: usize| wanted.saturating_sub(pool.candidates.len());
+        let recent = ask.either(60.max(ask.limit + 10), 12).max(2 * short_of(pool, ask.limit + 10));
+        pool.take_best(Popular, recent, popular_now(ask, recent));
+        let lasting = ask.either(40, 0).max(short_of(pool, 2 * ask.limit));
+        pool.take(Popular, lasting, ask.model.shortlist.lasting.iter().copied());
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
