@@ -92,7 +92,7 @@ impl UserHistory {
             .map(|key| (key.2, key.3))
     }
 
-    /// Every tag that they have used, in public or not.
+    /// Every tag that they have used, in public or not, in ascending order.
     pub fn used_tags(&self) -> impl Iterator<Item = TagId> + '_ {
         let after = |tag: u32| self.uses.range((TagId(tag), Manner::Written, 0, PostId(0))..).next().map(|key| key.0);
         std::iter::successors(after(0), move |tag| after(tag.0 + 1))

@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tagweave_events::{TokenKind, tokens};
 
-use super::{Examples, Task};
+use super::Examples;
 
 use crate::ids::TagId;
 use crate::rank::{Ask, Candidates};
@@ -38,7 +38,7 @@ impl Asked {
         right.sort_unstable();
         right.dedup();
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let (mut examples, mut kept) = (Examples::new(ask.either(Task::Discover, Task::Suggest)), Vec::new());
+        let (mut examples, mut kept) = (Examples::new(ask.task()), Vec::new());
         Candidates::gather(ask, |candidates| {
             let is_right = |tag: TagId| right.binary_search(&tag).is_ok();
             // With no right candidate there is nothing to learn, though a held-out question still counts as missed.

@@ -7,6 +7,7 @@ use super::draft::Draft;
 use crate::clock::Moment;
 use crate::ids::{PostId, UserId};
 use crate::index::{Index, UserHistory};
+use crate::learn::Task;
 use crate::ledger::{Card, Ledger, User};
 use crate::model::Model;
 use crate::query::Query;
@@ -100,6 +101,11 @@ impl<'a> Ask<'a> {
 
     pub fn follows(&self, other: UserId) -> bool {
         self.account().is_some_and(|user| user.follows.is_on(other))
+    }
+
+    /// The ranker that answers it.
+    pub fn task(&self) -> Task {
+        self.either(Task::Discover, Task::Suggest)
     }
 
     /// One value for discovery and another for drafts.

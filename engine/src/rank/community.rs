@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::policy::Offer;
 use super::pool::Pool;
-use super::present::present;
+use super::present::{add_generated, present};
 use super::sources::popular_now;
 use super::{Ask, Reasons, community_of};
 use crate::clock::{DAY, decay};
@@ -55,13 +55,7 @@ pub fn by_community(ask: &Ask, generated: &[String]) -> Vec<RankedTag> {
         .collect();
     for (place, offer) in generated.iter().filter_map(|tag| ask.admit(tag)).enumerate() {
         let score = weight(ask.either(GENERATOR_PLACE[0], GENERATOR_PLACE[1]) + place as f32);
-        match fused.iter_mut().find(|entry| entry.0 == offer) {
-            Some((_, total, sources)) => {
-                *total += score;
-                sources.insert(Source::Generator);
-            }
-            None => fused.push((offer, score, Source::Generator.into())),
-        }
+        add_generated(&mut fused, offer, |total| total + score);
     }
     present(ask, fused, &Reasons::new(ask, community))
 }

@@ -41,14 +41,13 @@ pub fn complete(ask: &Ask, prefix: &str) -> Result<Vec<RankedTag>> {
         .take(200)
         .flat_map(|(_, card)| ledger.tags_of(card.content))
         .map(|written| written.tag);
-    let mut own: Vec<TagId> = own.filter(matches).collect();
+    let own: Vec<TagId> = own.filter(matches).collect();
     let mut found: Vec<TagId> = listed.chain(lately).filter(matches).chain(public).chain(own.iter().copied()).collect();
-    found.extend(ledger.tags.get(&prefix));
+    let exact = ledger.tags.get(&prefix);
+    found.extend(exact);
     found.sort_unstable();
     found.dedup();
-    own.sort_unstable();
 
-    let exact = ledger.tags.get(&prefix);
     let band = |tag: TagId| match index.tags[tag].uses.len() {
         _ if Some(tag) == exact => Band::Exact,
         _ if own.binary_search(&tag).is_ok() => Band::Own,

@@ -3,14 +3,14 @@
 use super::fetch::BATCH;
 use super::policy::Offer;
 use super::pool::{Candidate, Pool};
-use super::present::present;
+use super::present::{add_generated, present};
 use super::probe::Probe;
 use super::sources::{Associations, Circles, Company, Evidence, Habit, Life, Season, SimilarPosts, Spelling};
 use super::{Ask, Reasons, community_of};
 use crate::error::Result;
-use crate::features::{Rows, Source, Sources};
+use crate::features::{Rows, Sources};
 use crate::ids::TagId;
-use crate::learn::{Task, softmax};
+use crate::learn::softmax;
 use crate::reply::RankedTag;
 
 /// The candidates for one question, and the evidence that describes them.
@@ -59,7 +59,7 @@ impl Candidates<'_> {
     pub fn chances(&self, ask: &Ask) -> Result<Vec<f32>> {
         let mut rows = Rows::with_room(self.list.len());
         self.describe(ask, &self.list.iter().map(|candidate| candidate.tag).collect::<Vec<_>>(), &mut rows);
-        let mut scores = ask.model.rankers.of(ask.either(Task::Discover, Task::Suggest)).margins(&rows.values)?;
+        let mut scores = ask.model.rankers.of(ask.task()).margins(&rows.values)?;
         softmax(&mut scores);
         Ok(scores)
     }
@@ -75,15 +75,9 @@ pub fn by_learning(ask: &Ask, generated: &[String]) -> Result<Vec<RankedTag>> {
             .zip(chances)
             .map(|(candidate, chance)| (Offer::Known(candidate.tag), chance, candidate.credited))
             .collect();
-        let trust = ask.model.rankers.of(ask.either(Task::Discover, Task::Suggest)).trust;
+        let trust = ask.model.rankers.of(ask.task()).trust;
         for offer in generated.iter().filter_map(|tag| ask.admit(tag)) {
-            match scored.iter_mut().find(|entry| entry.0 == offer) {
-                Some((_, chance, sources)) => {
-                    *chance = trust.raise(*chance);
-                    sources.insert(Source::Generator);
-                }
-                None => scored.push((offer, trust.raise(0.0), Source::Generator.into())),
-            }
+            add_generated(&mut scored, offer, |chance| trust.raise(chance));
         }
         Ok(present(ask, scored, &(candidates.reasons)()))
     })

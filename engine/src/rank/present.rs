@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::policy::Offer;
 use super::{Ask, Reasons};
 use crate::clock::{DAY, HOUR, time};
-use crate::features::Sources;
+use crate::features::{Source, Sources};
 use crate::ids::{SpellingId, TagId};
 use crate::ledger::Card;
 use crate::reply::{Day, History, RankedTag, Usage};
@@ -61,6 +61,17 @@ pub fn history(ask: &Ask, tag: TagId) -> History {
         Day { day: time(day * DAY), uses: bucket.uses, accounts: bucket.users.all }
     });
     History { hours, days: days.collect() }
+}
+
+/// Credits mT5 with a tag. `rescore` is given the tag's score so far, which is zero if the list lacked it.
+pub fn add_generated(scored: &mut Vec<(Offer, f32, Sources)>, offer: Offer, rescore: impl FnOnce(f32) -> f32) {
+    match scored.iter_mut().find(|entry| entry.0 == offer) {
+        Some((_, score, sources)) => {
+            *score = rescore(*score);
+            sources.insert(Source::Generator);
+        }
+        None => scored.push((offer, rescore(0.0), Source::Generator.into())),
+    }
 }
 
 /// Orders scored tags, with ties broken by their text, and words the first of them.

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::poisson::needed;
 use crate::clock::{HOUR, Moment};
 use crate::features::ratio;
 use crate::ids::TagId;
@@ -9,7 +10,7 @@ use crate::index::Index;
 
 /// Whether a tag's uses grow enough from one hour to the next to count as trending: by half, and to at least one.
 pub fn grows(last_hour: u32, next_hour: u32) -> bool {
-    next_hour >= 1 && 2 * next_hour >= 3 * last_hour
+    next_hour >= needed(last_hour as usize)
 }
 
 /// One tag in one hour. Hours without a use count as zero, and only what was seen by the hour's end counts.

@@ -1,10 +1,12 @@
 //! The chance of growth at a steady rate.
 
+use crate::learn::sigmoid;
+
 /// The chance that a Poisson count with this mean reaches `needed`.
 pub fn poisson_tail(mean: f32, needed: u32) -> f32 {
     if needed > 60 || mean > 60.0 {
         // The logistic curve stands in for the normal one, which the count is close to by now.
-        return 1.0 / (1.0 + (-1.7 * (mean - needed as f32 + 0.5) / (mean + 1e-3).sqrt()).exp());
+        return sigmoid(1.7 * (mean - needed as f32 + 0.5) / (mean + 1e-3).sqrt());
     }
     let terms = (1..needed).scan(1.0, |term: &mut f64, count| {
         *term *= f64::from(mean) / f64::from(count);
