@@ -21,16 +21,25 @@ pub struct Archive {
 impl Archive {
     /// Reads what the log holds.
     pub fn open(log: Arc<dyn Log>) -> Result<Self> {
-        let mut ledger = Ledger::default();
-        read_after(&*log, 0, |position, entry| ledger.skim_entry(position, &entry))?;
-        Ok(Self { log, ledger, intake: Intake::default() })
+        let mut archive = Self { log, ledger: Ledger::default(), intake: Intake::default() };
+        archive.catch_up()?;
+        Ok(archive)
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        let Self { log, ledger, .. } = self;
+        ledger.position = read_after(&**log, ledger.position, |position, entry| ledger.skim_entry(position, &entry))?;
+        Ok(())
     }
 
     /// Makes a batch of events durable. Each call costs one sync, so thousands at a time are quickest.
     pub fn add(&mut self, events: Vec<Event>, arrival: Time) -> Result<Receipt> {
+        self.catch_up()?;
         let (entries, mut receipt) = self.intake.prepare(&self.ledger, events, arrival);
-        append(&*self.log, entries, &mut receipt)?
-            .for_each(|(position, entry)| self.ledger.skim_entry(position, &entry));
+        match append(&*self.log, self.ledger.position, entries, &mut receipt)? {
+            Some(entries) => entries.for_each(|(position, entry)| self.ledger.skim_entry(position, &entry)),
+            None => self.catch_up()?,
+        }
         Ok(receipt)
     }
 

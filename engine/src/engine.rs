@@ -15,9 +15,6 @@ use crate::snapshot;
 use crate::state::State;
 use crate::writer::TagWriter;
 
-/// Events applied between chances for readers to get in.
-const EVENTS_PER_LOCK: usize = 32;
-
 /// The state, and the model that shares its ids. A rebuild replaces both at once.
 #[derive(Default, Serialize, Deserialize)]
 pub struct World {
@@ -29,16 +26,17 @@ pub struct World {
 
 impl World {
     pub fn catch_up(&mut self, log: &dyn Log) -> Result<()> {
-        read_after(log, self.state.ledger.position, |position, entry| {
+        self.state.ledger.position = read_after(log, self.state.ledger.position, |position, entry| {
             self.state.apply_entry(position, &entry);
             self.changes += entry.events.len() as u64;
-        })
+        })?;
+        Ok(())
     }
 
     /// Catches up on a long stretch of the log, by indexing everything afresh.
     fn catch_up_in_bulk(self, log: &dyn Log) -> Result<Self> {
         let Self { state: State { mut ledger, .. }, model, mut changes } = self;
-        read_after(log, ledger.position, |position, entry| {
+        ledger.position = read_after(log, ledger.position, |position, entry| {
             ledger.apply_entry(position, &entry);
             changes += entry.events.len() as u64;
         })?;
@@ -105,7 +103,7 @@ impl Engine {
     }
 
     /// Validates events, makes them durable and applies them. `arrival` is the wall clock: it stamps undated events,
-    /// and one dated well past it is rejected. On an error none of the batch has been stored.
+    /// and one dated well past it is rejected. After an error, send the batch again: a second copy changes nothing.
     pub fn ingest(&self, events: Vec<Event>, arrival: Time) -> Result<Receipt> {
         self.ingest_with(events, None, arrival)
     }
@@ -122,23 +120,16 @@ impl Engine {
 
     fn ingest_with(&self, events: Vec<Event>, cursor: Option<Cursor>, arrival: Time) -> Result<Receipt> {
         let mut intake = self.intake.lock();
-        // An append that reported a failure may have reached the disk all the same.
-        if self.log.end()? > self.world.read().state.ledger.position {
-            self.world.write().catch_up(&*self.log)?;
-        }
+        // Another replica may have written, or an append that reported a failure reached the disk all the same.
+        let judged_at = self.apply_the_rest(&intake)?;
         let (mut entries, mut receipt) = intake.prepare(&self.world.read().state.ledger, events, arrival);
         match entries.last_mut() {
             Some(last) => last.cursor = cursor,
             None => entries.extend(cursor.map(|cursor| Entry { events: Vec::new(), cursor: Some(cursor) })),
         }
-        for (position, entry) in append(&*self.log, entries, &mut receipt)? {
-            for events in entry.events.chunks(EVENTS_PER_LOCK) {
-                let mut world = self.world.write();
-                events.iter().for_each(|event| world.state.apply(position, event));
-                world.changes += events.len() as u64;
-                parking_lot::RwLockWriteGuard::unlock_fair(world);
-            }
-            self.world.write().state.ledger.advance(position, entry.cursor.as_ref());
+        match append(&*self.log, judged_at, entries, &mut receipt)? {
+            Some(entries) => entries.for_each(|(position, entry)| self.apply(&intake, position, &entry)),
+            None => drop(self.apply_the_rest(&intake)?),
         }
         Ok(receipt)
     }

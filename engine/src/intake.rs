@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashSet};
-use tagweave_events::{Event, Rejection, Time, tag_key};
+use tagweave_events::{Event, Post, Rejection, Time, tag_key};
 use tagweave_storage::{Entry, Log, Position};
 
 use crate::error::Result;
@@ -11,6 +11,9 @@ use crate::ledger::Ledger;
 
 /// An entry is closed at this many events, so that fetching one post's text stays cheap.
 const ENTRY_EVENTS: usize = 256;
+
+/// An entry stays within this many bytes, unless one event has more, so that it fits a message of a shared log.
+const ENTRY_BYTES: usize = 512 << 10;
 
 /// What became of a batch of events.
 #[derive(Debug, Default)]
@@ -25,7 +28,7 @@ pub struct Receipt {
     pub position: Position,
 }
 
-/// Stamps undated events in the order in which they arrive, whatever the clock does.
+/// Stamps undated events in the order in which they arrive, whatever this clock or another replica's does.
 #[derive(Default)]
 pub struct Intake {
     last_stamp: Time,
@@ -47,7 +50,12 @@ impl Intake {
         }
     }
 
-    fn stamp(&mut self, event: &mut Event, arrival: Time) {
+    /// `place` is the event's place in its batch, whose earlier events the ledger lacks.
+    fn stamp(&mut self, ledger: &Ledger, event: &mut Event, place: usize, arrival: Time) {
+        if event.time().is_some() {
+            return;
+        }
+        let earliest = Time::from_micros(ledger.last_set(event).micros() + 1 + place as i64);
         let time = match event {
             Event::Post(_) => return,
             Event::Link(link) => &mut link.time,
@@ -57,16 +65,13 @@ impl Intake {
             Event::Dismiss(dismiss) => &mut dismiss.time,
             Event::Ban(ban) => &mut ban.time,
         };
-        time.get_or_insert_with(|| {
-            self.last_stamp = arrival.max(Time::from_micros(self.last_stamp.micros() + 1));
-            self.last_stamp
-        });
+        self.last_stamp = arrival.max(Time::from_micros(self.last_stamp.micros() + 1));
+        *time = Some(self.last_stamp.max(earliest));
     }
 
     pub fn prepare(&mut self, ledger: &Ledger, events: Vec<Event>, arrival: Time) -> (Vec<Entry>, Receipt) {
-        let (mut entries, mut receipt) =
-            (Vec::<Entry>::new(), Receipt { position: ledger.position, ..Receipt::default() });
-        let mut subjects = HashSet::new();
+        let (mut entries, mut receipt) = (Vec::<Entry>::new(), Receipt::default());
+        let (mut subjects, mut bytes) = (HashSet::new(), 0);
         for (place, event) in events.into_iter().enumerate() {
             if let Err(rejection) = event.validate(arrival) {
                 receipt.rejected.push((place, rejection));
@@ -81,34 +86,63 @@ impl Intake {
                 continue;
             }
             subjects.insert(subject);
-            self.stamp(&mut event, arrival);
+            self.stamp(ledger, &mut event, place, arrival);
             // An entry never holds two versions of a post, so its position names the version.
             let is_edit = repeated && matches!(event, Event::Post(_));
-            match entries.last_mut().filter(|entry| entry.events.len() < ENTRY_EVENTS && !is_edit) {
+            let weight = weight(&event);
+            bytes += weight;
+            match entries
+                .last_mut()
+                .filter(|entry| entry.events.len() < ENTRY_EVENTS && bytes <= ENTRY_BYTES && !is_edit)
+            {
                 Some(entry) => entry.events.push(event),
-                None => entries.push(Entry { events: vec![event], cursor: None }),
+                None => {
+                    entries.push(Entry::from(vec![event]));
+                    bytes = weight;
+                }
             }
         }
         (entries, receipt)
     }
 }
 
-/// Makes entries durable, and pairs each with its position.
-pub fn append(
-    log: &dyn Log,
-    entries: Vec<Entry>,
-    receipt: &mut Receipt,
-) -> Result<impl Iterator<Item = (Position, Entry)> + use<>> {
-    if !entries.is_empty() {
-        receipt.position = log.append(&entries)?;
+/// About the bytes that an event takes in the log.
+fn weight(event: &Event) -> usize {
+    let total = |names: &[&Option<String>]| names.iter().copied().flatten().map(String::len).sum::<usize>();
+    let each = |list: &Option<Vec<String>>| list.iter().flatten().map(|name| name.len() + 2).sum::<usize>();
+    match event {
+        Event::Post(post) => {
+            let Post { lang, repost_of_user, repost_of_post, reply_to_user, reply_to_post, .. } = post;
+            let names = total(&[lang, repost_of_user, repost_of_post, reply_to_user, reply_to_post]);
+            post.id.len() + post.user.len() + post.text.len() + names + each(&post.tags) + each(&post.mentions)
+        }
+        Event::Link(link) => link.user.len() + total(&[&link.target, &link.id]),
+        Event::Profile(profile) => profile.user.len() + total(&[&profile.handle, &profile.location]),
+        // A full entry of these is within the limit, however long their ids.
+        Event::DeletePost(_) | Event::Account(_) | Event::Dismiss(_) | Event::Ban(_) => ENTRY_BYTES / ENTRY_EVENTS,
     }
-    Ok((receipt.position + 1 - entries.len() as Position..).zip(entries))
 }
 
-/// Reads the entries after `position`.
-pub fn read_after(log: &dyn Log, position: Position, mut visit: impl FnMut(Position, Entry)) -> Result<()> {
-    Ok(log.read(position + 1..=log.end()?, &mut |position, entry| {
-        visit(position, entry);
-        std::ops::ControlFlow::Continue(())
-    })?)
+/// Makes entries durable, and pairs each with its position. `None` if another writer has appended since `end`, so that
+/// only the log knows the order.
+pub fn append(
+    log: &dyn Log,
+    end: Position,
+    entries: Vec<Entry>,
+    receipt: &mut Receipt,
+) -> Result<Option<impl Iterator<Item = (Position, Entry)> + use<>>> {
+    receipt.position = if entries.is_empty() { end } else { log.append(&entries)? };
+    Ok((receipt.position == end + entries.len() as Position).then(|| (end + 1..).zip(entries)))
+}
+
+/// Reads the entries after `position`, and returns the end of the log.
+pub fn read_after(log: &dyn Log, position: Position, mut visit: impl FnMut(Position, Entry)) -> Result<Position> {
+    let end = log.end()?;
+    if end > position {
+        log.read(position + 1..=end, &mut |position, entry| {
+            visit(position, entry);
+            std::ops::ControlFlow::Continue(())
+        })?;
+    }
+    Ok(end.max(position))
 }

@@ -6,6 +6,7 @@ mod clock;
 mod engine;
 mod error;
 mod features;
+mod follow;
 mod ids;
 mod index;
 mod inspect;

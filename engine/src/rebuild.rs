@@ -89,12 +89,7 @@ impl Engine {
         }
         snapshot::save(&*self.log, &world)?;
 
-        // The first pass does nearly all of it, so that writers wait only for the second.
-        world.catch_up(&*self.log)?;
-        let intake = self.intake.lock();
-        world.catch_up(&*self.log)?;
-        let old = std::mem::replace(&mut *self.world.write(), world);
-        drop((intake, old));
+        self.swap_in(world)?;
         Ok(self.status())
     }
 

@@ -2,10 +2,11 @@
 
 use tagweave_events::{Account, DeletePost, Event, Link, Post, Profile, Standing, Time, Visibility};
 
-use super::latest::{Latest, Switch};
+use super::latest::{Latest, Switch, Switches};
 use super::post::{Slot, Version};
 use super::{Ledger, User};
 use crate::clock::moment;
+use crate::ids::TagId;
 
 /// All that is kept of a post that must not be stored: that its id is spent.
 pub(super) fn tombstone(post: &Post) -> Event {
@@ -71,6 +72,28 @@ impl Ledger {
             }),
             Event::Ban(ban) => flips(self.tag(&ban.tag).and_then(|tag| self.bans.get(tag)), ban.time, ban.active),
         }
+    }
+
+    /// When the value that an event would replace was set.
+    pub fn last_set(&self, event: &Event) -> Time {
+        let of_tag = |switches: &Switches<TagId>, tag: &str| Some(switches.get(self.tag(tag)?)?.time);
+        let of_link = |link: &Link| {
+            let user = self.user_names.get(&link.user)?;
+            let named = || self.named_links.get(&(user, link.relation, link.id.as_deref()?.into()))?.target;
+            let target = link.target.as_deref().map_or_else(named, |name| self.user_names.get(name))?;
+            Some(self.users[user].links(link.relation).get(target)?.time)
+        };
+        let time = match event {
+            Event::Post(_) | Event::DeletePost(_) => None,
+            Event::Link(link) => of_link(link),
+            Event::Profile(profile) => self.user(&profile.user).and_then(|user| {
+                [user.handle.time, user.location.time, user.age.time, user.opt_out.time].into_iter().max()
+            }),
+            Event::Account(account) => self.user(&account.user).map(|user| user.suspended.time),
+            Event::Dismiss(dismiss) => self.user(&dismiss.user).and_then(|user| of_tag(&user.dismissed, &dismiss.tag)),
+            Event::Ban(ban) => of_tag(&self.bans, &ban.tag),
+        };
+        time.unwrap_or(Time::ALWAYS)
     }
 
     fn link_is_news(&self, link: &Link) -> bool {

@@ -7,5 +7,6 @@ mod generator;
 mod learning;
 mod lists;
 mod privacy;
+mod replicas;
 mod support;
 mod trends;
