@@ -36,7 +36,7 @@ pub fn run(bench: &Bench, arrange: impl FnOnce(&mut Command) -> &mut Command) ->
     let (time, printed) = timed(|| output(arrange(&mut command)))?;
     let peak = megabytes(std::fs::read_to_string(&peak_file)?.trim().parse()?);
     folder::remove(&peak_file)?;
-    Ok((Figures::of([(Measure::Seconds, time.as_secs_f64()), (Measure::PeakMb, peak)]), printed))
+    Ok((Figures::took(time).and([(Measure::PeakMb, peak)]), printed))
 }
 
 /// What any command prints, if it succeeds. Its errors go to ours.

@@ -38,10 +38,8 @@ pub fn child(options: &Options, folder: &Folder) -> Result<()> {
     eprintln!("Library: open");
     let (time, recommender) = timed(|| Ok(Recommender::open(&data.path, tagweave::Options::default())?))?;
     ensure!(!recommender.needs_rebuild(), STALE);
-    print(Row::measure(Table::Library, "open", || {
-        let (_, peak) = system::memory(std::process::id())?;
-        Ok(Figures::of([(Measure::Seconds, time.as_secs_f64()), (Measure::PeakMb, peak)]))
-    }))?;
+    let (_, peak) = system::memory(std::process::id())?;
+    print(Row::of(Table::Library, "open", Figures::took(time).and([(Measure::PeakMb, peak)])))?;
 
     let (workload, query) = (Workload::load(folder)?, Query::default());
     for feature in Feature::ALL {

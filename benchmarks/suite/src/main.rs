@@ -52,7 +52,8 @@ fn main() -> Result<()> {
             report.fail(Table::Command, "the rest of this input", &error);
         }
     }
-    report.finish(&options.inputs)
+    report.add_growth(&options.inputs);
+    report.finish()
 }
 
 fn measure(options: &Options, input: &Input, report: &mut Report) -> Result<()> {

@@ -52,8 +52,15 @@ impl<'a> Load<'a> {
         Ok(self.during(name, rate, length, || thread::sleep(length))?.0)
     }
 
+    /// An open loop beside other work, and the row of each. If the work fails, the load's figures do not count either.
+    pub fn beside(&self, name: &str, rate: u32, longest: Duration, work: impl FnOnce() -> Row) -> Result<(Row, Row)> {
+        let (mut lists, other) = self.during(name, Some(rate), longest, work)?;
+        lists.failure = lists.failure.or_else(|| other.failure.clone());
+        Ok((lists, other))
+    }
+
     /// A load that lasts as long as `work` does, or for `longest`.
-    pub fn during<T>(
+    fn during<T>(
         &self,
         name: &str,
         rate: Option<u32>,

@@ -7,12 +7,14 @@ mod routes;
 mod schedule;
 mod server;
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use crate::Bench;
 use crate::feature::{Feature, tags_in};
 use crate::options::Part;
-use crate::report::{Figures, Measure, Report, Row, Table, number};
+use crate::report::{Figures, Report, Row, Table, number};
 use crate::timing::{repeat, timed};
 use load::Load;
 use server::Server;
@@ -22,7 +24,7 @@ pub fn measure(bench: &Bench, report: &mut Report) -> Result<()> {
     let data = bench.folder.lend(options.wants(&[Part::LiveRebuild, Part::Ingest]))?;
     eprintln!("starting the server");
     let (time, mut server) = data.without_rebuild(|| timed(|| Server::start(bench, &data.path)))?;
-    report.measure(Table::Http, "start to `/ready`", || server.with_memory(seconds(time)));
+    report.measure(Table::Http, "start to `/ready`", || server.with_memory(Figures::took(time)));
     if options.wants(&[Part::Http]) {
         for feature in Feature::ALL {
             report.measure(Table::Http, feature.name(), || one_at_a_time(bench, &server, feature));
@@ -33,10 +35,6 @@ pub fn measure(bench: &Bench, report: &mut Report) -> Result<()> {
     let loaded = under_load(bench, &server, report, &mut beside);
     beside.into_iter().for_each(|row| report.add(row));
     server.check().and(loaded)
-}
-
-fn seconds(time: std::time::Duration) -> Figures {
-    Figures::of([(Measure::Seconds, time.as_secs_f64())])
 }
 
 fn one_at_a_time(bench: &Bench, server: &Server, feature: Feature) -> Result<Figures> {
@@ -58,10 +56,10 @@ fn under_load(bench: &Bench, server: &Server, report: &mut Report, beside: &mut 
     }
     if options.wants(&[Part::LiveRebuild]) {
         let (mut connection, request) = (address.connect()?.patient()?, address.post("/v1/rebuild", b"{}"));
-        let rebuild = || server.with_memory(seconds(timed(|| connection.send(&request)?.ok())?.0));
+        let rebuild = || server.with_memory(Figures::took(timed(|| connection.send(&request)?.ok())?.0));
         let work = || Row::measure(Table::Http, "`POST /v1/rebuild`, under load", rebuild);
         let name = open(options.rebuild_rate, ", during a rebuild");
-        let (lists, rebuilt) = load.during(&name, Some(options.rebuild_rate), options.rebuild_seconds, work)?;
+        let (lists, rebuilt) = load.beside(&name, options.rebuild_rate, options.rebuild_seconds, work)?;
         report.add(lists);
         beside.push(rebuilt);
     }
@@ -70,7 +68,7 @@ fn under_load(bench: &Bench, server: &Server, report: &mut Report, beside: &mut 
         let title = format!("a batch of {} events, under load", number(ingest::BATCH as f64));
         let work = || Row::measure(Table::Http, &title, || ingest::send(options, address, &batches));
         let name = open(options.ingest_rate, ", during ingestion");
-        let (lists, ingested) = load.during(&name, Some(options.ingest_rate), std::time::Duration::MAX, work)?;
+        let (lists, ingested) = load.beside(&name, options.ingest_rate, Duration::MAX, work)?;
         report.add(lists);
         beside.push(ingested);
     }

@@ -3,6 +3,8 @@
 mod growth;
 mod markdown;
 mod row;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
@@ -15,7 +17,7 @@ use crate::system;
 pub use markdown::number;
 pub use row::{Figures, Measure, Row, Table};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report {
     hardware: String,
     arguments: Vec<String>,
@@ -42,10 +44,8 @@ impl Report {
         let report = Self {
             hardware: system::hardware()?,
             arguments: std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into()).collect(),
-            rows: Vec::new(),
             json: options.json.clone(),
-            input: String::new(),
-            table: None,
+            ..Self::default()
         };
         report.save()?;
         println!("On {}, with no generator and the events' own clock.", report.hardware);
@@ -89,8 +89,8 @@ impl Report {
         self.find(&self.input, table, name).map(|row| row.figures.clone())
     }
 
-    /// Prints the growth, and fails if any row did.
-    pub fn finish(mut self, inputs: &[Input]) -> Result<()> {
+    /// Adds a table for each pair of inputs that differ tenfold.
+    pub fn add_growth(&mut self, inputs: &[Input]) {
         for (small, large) in growth::tenfold(inputs) {
             println!("\n## {large}, over {small}");
             let (small, large) = (small.name(), large.name());
@@ -99,6 +99,10 @@ impl Report {
             (self.input, self.table) = (format!("{large}/{small}"), None);
             rows.into_iter().for_each(|row| self.add(row));
         }
+    }
+
+    /// Fails if any row did.
+    pub fn finish(self) -> Result<()> {
         self.save()?;
         let failed = self.rows.iter().filter(|entry| entry.row.failure.is_some()).count();
         ensure!(failed == 0, "rows that failed: {failed}");

@@ -1,6 +1,7 @@
 //! One measurement, and the tables that measurements go into.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -99,6 +100,10 @@ pub struct Figures(BTreeMap<Measure, f64>);
 impl Figures {
     pub fn of(figures: impl IntoIterator<Item = (Measure, f64)>) -> Self {
         Self(figures.into_iter().collect())
+    }
+
+    pub fn took(time: Duration) -> Self {
+        Self::of([(Measure::Seconds, time.as_secs_f64())])
     }
 
     pub fn and(mut self, more: impl IntoIterator<Item = (Measure, f64)>) -> Self {
