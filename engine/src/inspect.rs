@@ -158,22 +158,14 @@ impl Engine {
         })
     }
 
-    /// Builds the graph afresh from the public history, which takes about as long as [`Engine::refresh`].
+    /// Builds the graph afresh from the public history, in less time than [`Engine::refresh`]. Writers wait for it.
     pub fn graph(&self) -> UserGraph {
-        let (activity, nodes) = {
-            // Writers wait here rather than at the lock, where readers would queue behind them.
-            let _no_writes = self.intake.lock();
-            let World { state, model, .. } = &*self.world.read();
-            let Survey { activity, nodes, .. } = Survey::of(state, self.settings.periods, time(u32::MAX));
-            (
-                activity,
-                nodes
-                    .into_iter()
-                    .map(|user| (state.ledger.user_names.name(user).to_owned(), model.society.community(user)))
-                    .collect(),
-            )
-        };
-        UserGraph { multiplex: layers(&activity, &self.settings.graph()), nodes }
+        // Writers wait here rather than at the lock, where readers would queue behind them.
+        let _no_writes = self.intake.lock();
+        let World { state, model, .. } = &*self.world.read();
+        let survey = Survey::of(state, self.settings.periods, time(u32::MAX));
+        let node = |&user: &UserId| (state.ledger.user_names.name(user).to_owned(), model.society.community(user));
+        UserGraph { multiplex: layers(&survey, &self.settings.graph()), nodes: survey.nodes.iter().map(node).collect() }
     }
 
     /// Up to `limit` ids that start with `prefix`, of users who have posted, followed or given a profile.

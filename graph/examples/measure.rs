@@ -7,9 +7,9 @@
 use std::error::Error;
 use std::io::{self, BufWriter, Read, Write};
 use std::time::Instant;
-use std::{env, fs};
+use std::{env, fs, iter};
 
-use tagweave_graph::{Activity, Corpus, Demographics, Lda, Leiden, Network, Period, Settings, analyse};
+use tagweave_graph::{Activity, Corpus, Demographics, Lda, Leiden, Network, Posts, Settings, analyse};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 type Triple = (u32, u32, u32);
@@ -57,14 +57,54 @@ fn everything(periods: usize, seed: u64) -> Outcome<Vec<u32>> {
         age: age.try_into().ok(),
         location: (location != MISSING).then_some(location),
     };
-    let period = |_| Ok(Period { reposts: array()?, tags: array()?, terms: array()? });
-    let activity = Activity {
-        users: array()?.into_iter().map(profile).collect(),
-        follows: array()?.into_iter().map(|(from, to, since)| (from, to, since as u8)).collect(),
-        periods: (0..periods).map(period).collect::<Outcome<_>>()?,
-    };
+    let users: Vec<_> = array()?.into_iter().map(profile).collect();
+    let table = || Table::read(users.len());
+    let follows = table()?;
+    let periods = (0..periods).map(|_| Ok([table()?, table()?, table()?])).collect::<Outcome<_>>()?;
+    let activity = Tables { users, follows, periods };
     let found = timed(|| analyse(&activity, &Settings { seed, ..Settings::default() }, &[]));
     Ok((0..activity.users.len() as u32).map(|user| found.community(user).unwrap_or(MISSING)).collect())
+}
+
+/// Sorted `(user, item, value)`, and where each user's start.
+struct Table(Vec<Triple>, Vec<usize>);
+
+impl Table {
+    fn read(users: usize) -> io::Result<Self> {
+        let rows = array()?;
+        let starts = (0..=users as u32).map(|user| rows.partition_point(|row| row.0 < user)).collect();
+        Ok(Self(rows, starts))
+    }
+
+    fn of(&self, user: u32) -> impl Iterator<Item = (u32, usize)> {
+        self.0[self.1[user as usize]..self.1[user as usize + 1]].iter().map(|row| (row.1, row.2 as usize))
+    }
+}
+
+struct Tables {
+    users: Vec<Demographics>,
+    follows: Table,
+    periods: Vec<[Table; 3]>,
+}
+
+impl Activity for Tables {
+    fn users(&self) -> &[Demographics] {
+        &self.users
+    }
+
+    fn period_count(&self) -> usize {
+        self.periods.len()
+    }
+
+    fn follows(&self, user: u32, follows: &mut Vec<(u32, usize)>) {
+        follows.extend(self.follows.of(user));
+    }
+
+    fn posts(&self, user: u32, period: usize, Posts { reposts, tags, terms }: &mut Posts) {
+        for (table, list) in self.periods[period].iter().zip([reposts, tags, terms]) {
+            table.of(user).for_each(|(item, count)| list.extend(iter::repeat_n(item, count)));
+        }
+    }
 }
 
 fn array() -> io::Result<Vec<Triple>> {

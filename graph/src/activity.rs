@@ -1,4 +1,4 @@
-//! The input: who did what in each period, on dense integer ids.
+//! The input: who did what in each period, on dense integer ids, read one user at a time.
 
 /// What a user says about themselves.
 #[derive(Clone, Debug, Default)]
@@ -9,46 +9,49 @@ pub struct Demographics {
     pub location: Option<u32>,
 }
 
-/// The activity of one stretch of time. Each list is sorted.
+/// What is in one user's posts of one period. Each list has an entry for every occurrence, in any order.
 #[derive(Clone, Debug, Default)]
-pub struct Period {
-    /// `(user, user reposted or replied to, count)`.
-    pub reposts: Vec<(u32, u32, u32)>,
-    /// `(user, tag, count)`.
-    pub tags: Vec<(u32, u32, u32)>,
-    /// `(user, LDA term, count)`, without stop words and short tags. Term ids may be sparse.
-    pub terms: Vec<(u32, u32, u32)>,
+pub struct Posts {
+    /// The users reposted or replied to.
+    pub reposts: Vec<u32>,
+    /// The tags used. Their ids may be sparse.
+    pub tags: Vec<u32>,
+    /// The terms for LDA, without stop words and short tags. Their ids may be sparse.
+    pub terms: Vec<u32>,
 }
 
-/// Everything that the analysis reads. Entries that name an unknown user are ignored.
-#[derive(Debug, Default)]
-pub struct Activity {
+/// Everything that the analysis reads. Links to oneself or to an unknown user are ignored.
+///
+/// A user's posts of a period are read once, and once more if the user is in the sample that topics are fitted on.
+/// Their follows are read once or twice for each period. The answers must not change meanwhile.
+pub trait Activity: Sync {
     /// One entry for each user, whose id is its index.
-    pub users: Vec<Demographics>,
-    /// `(follower, followee, first period in which it holds)`, sorted.
-    pub follows: Vec<(u32, u32, u8)>,
-    /// Oldest first. Any may be empty.
-    pub periods: Vec<Period>,
+    fn users(&self) -> &[Demographics];
+
+    /// The number of periods, which are numbered from the oldest.
+    fn period_count(&self) -> usize;
+
+    /// Fills an empty list with each `(followee, first period in which the follow holds)`.
+    fn follows(&self, user: u32, follows: &mut Vec<(u32, usize)>);
+
+    /// Fills empty lists with what the user posted in the period.
+    fn posts(&self, user: u32, period: usize, posts: &mut Posts);
 }
 
-/// A sorted list of `(user, item, value)`, indexed by user without a copy.
-pub(crate) struct ByUser<'a, T> {
-    entries: &'a [(u32, u32, T)],
-    starts: Vec<usize>,
+impl Posts {
+    /// Replaces the lists with the user's, sorted.
+    pub(crate) fn read(&mut self, activity: &dyn Activity, user: usize, period: usize) {
+        self.lists().into_iter().for_each(Vec::clear);
+        activity.posts(user as u32, period, self);
+        self.lists().into_iter().for_each(|list| list.sort_unstable());
+    }
+
+    fn lists(&mut self) -> [&mut Vec<u32>; 3] {
+        [&mut self.reposts, &mut self.tags, &mut self.terms]
+    }
 }
 
-impl<'a, T> ByUser<'a, T> {
-    pub fn new(entries: &'a [(u32, u32, T)], users: usize) -> Self {
-        let mut starts = Vec::with_capacity(users + 1);
-        let mut at = 0;
-        for user in 0..=users {
-            at += entries[at..].iter().take_while(|entry| (entry.0 as usize) < user).count();
-            starts.push(at);
-        }
-        Self { entries, starts }
-    }
-
-    pub fn of(&self, user: usize) -> &'a [(u32, u32, T)] {
-        &self.entries[self.starts[user]..self.starts[user + 1]]
-    }
+/// Each id of a sorted list, and how often it occurs.
+pub(crate) fn counted(sorted: &[u32]) -> impl Iterator<Item = (u32, f32)> {
+    sorted.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as f32))
 }

@@ -1,11 +1,14 @@
 //! The temporal multiplex graph: for each period, two layers over the same users.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use petgraph::csr::Csr;
 use petgraph::visit::EdgeRef;
 
-use crate::rows::{Entry, Rows, merge_equal, shared_out};
+use crate::edges::Edges;
+use crate::topics::Topics;
+use crate::weaver::{Slice, Weaver};
+use crate::{Activity, Settings};
 
 /// One kind of tie between users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,43 +35,38 @@ impl Layer {
 /// One layer in one period: a directed, weighted petgraph graph whose nodes are the user ids.
 pub type LayerGraph = Csr<(), f32>;
 
-/// The layers of one period. Periods in which no follow begins share one following layer.
-#[derive(Clone, Debug)]
-pub(crate) struct Slice {
-    pub following: Arc<LayerGraph>,
-    pub retweet: LayerGraph,
-}
-
-impl Slice {
-    /// The edges that leave a user in either layer.
-    pub fn edges_of(&self, user: u32) -> impl Iterator<Item = Entry> + Clone {
-        [&*self.following, &self.retweet].into_iter().flat_map(move |layer| {
-            layer.neighbors_slice(user).iter().copied().zip(layer.edges_slice(user).iter().copied())
-        })
+/// The temporal multiplex graph of the activity.
+pub fn layers(activity: &dyn Activity, settings: &Settings) -> Multiplex {
+    let topics = Topics::fit(activity, settings);
+    let mut weaver = Weaver::new(activity, settings, &topics);
+    let mut periods: Vec<[Arc<LayerGraph>; 2]> = Vec::new();
+    let mut earlier = Weak::new();
+    for period in 0..activity.period_count() {
+        let Slice { following, retweet } = weaver.period(period, |_| ());
+        let unchanged = periods.last().filter(|_| earlier.ptr_eq(&Arc::downgrade(&following)));
+        let shared = unchanged.map_or_else(|| layer_graph(&following), |[following, _]| Arc::clone(following));
+        periods.push([shared, layer_graph(&retweet)]);
+        earlier = Arc::downgrade(&following);
     }
+    Multiplex { users: activity.users().len(), periods }
 }
 
-/// Makes a layer from kinds of edges, each with the weight that a user shares out among them.
-pub(crate) fn weave(users: usize, kinds: [(&Rows, f32); 3]) -> LayerGraph {
-    let rows = Rows::build(users, |user, row| {
-        row.extend(kinds.iter().flat_map(|&(kind, total)| shared_out(kind.row(user), total)));
-        merge_equal(row);
-    });
-    let mut edges = Vec::with_capacity(rows.size());
-    edges.extend(rows.triples());
-    drop(rows);
-    let mut graph = LayerGraph::from_sorted_edges(&edges).expect("merged rows are sorted");
-    while graph.node_count() < users {
+fn layer_graph(layer: &Edges) -> Arc<LayerGraph> {
+    let mut edges = Vec::with_capacity(layer.size());
+    edges.extend(layer.triples());
+    let mut graph = LayerGraph::from_sorted_edges(&edges).expect("a layer is sorted");
+    while graph.node_count() < layer.len() {
         graph.add_node(());
     }
-    graph
+    Arc::new(graph)
 }
 
 /// The graph that [`analyse`](crate::analyse) partitions.
 #[derive(Clone, Debug, Default)]
 pub struct Multiplex {
-    pub(crate) users: usize,
-    pub(crate) slices: Vec<Slice>,
+    users: usize,
+    /// Each period's layers, in the order of [`Layer::ALL`].
+    periods: Vec<[Arc<LayerGraph>; 2]>,
 }
 
 impl Multiplex {
@@ -79,15 +77,12 @@ impl Multiplex {
 
     /// The number of periods.
     pub fn period_count(&self) -> usize {
-        self.slices.len()
+        self.periods.len()
     }
 
     /// One layer of one period, for petgraph's algorithms.
     pub fn layer(&self, period: usize, layer: Layer) -> Option<&LayerGraph> {
-        self.slices.get(period).map(|slice| match layer {
-            Layer::Following => &*slice.following,
-            Layer::Retweet => &slice.retweet,
-        })
+        self.periods.get(period).map(|layers| &*layers[layer as usize])
     }
 
     /// The layer's edges as `(from, to, weight)`, sorted. There are none past the last period.

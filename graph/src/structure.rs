@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::edges::Edges;
 use crate::rows::Rows;
 
 /// Stands for no community in the flat arrays, at half the size of an `Option`.
@@ -28,7 +29,7 @@ pub struct Structure {
     pub(crate) history: Vec<Vec<u32>>,
     pub(crate) user_topics: Rows,
     pub(crate) topic_terms: Rows,
-    pub(crate) neighbours: Rows,
+    pub(crate) neighbours: Edges,
 }
 
 impl Structure {
@@ -58,7 +59,7 @@ impl Structure {
     }
 
     /// Up to ten `(user, similarity)` by tags and topics, most similar first, each at most 1.
-    pub fn neighbours(&self, user: u32) -> &[(u32, f32)] {
+    pub fn neighbours(&self, user: u32) -> impl Iterator<Item = (u32, f32)> {
         self.neighbours.row(user as usize)
     }
 

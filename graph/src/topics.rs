@@ -1,13 +1,13 @@
 //! One topic model for all users, fitted on a bounded sample, and each user's topics by period.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::activity::ByUser;
-use crate::lda::{Corpus, Lanes, Lda, Workspace};
+use crate::activity::counted;
+use crate::entry::{Entry, keep_ranked, merge_equal};
+use crate::lda::{Corpus, LANES, Lanes, Lda, Workspace};
 use crate::random::{fraction, shuffled};
-use crate::rows::{Entry, Rows, keep_ranked, merge_equal};
-use crate::{Activity, Period, Settings};
+use crate::rows::Rows;
+use crate::{Activity, Posts, Settings};
 
 /// The tokens that the model is fitted on: at least the first, or the second for each user.
 const SAMPLE_TOKENS: (usize, usize) = (400_000, 2);
@@ -31,16 +31,19 @@ pub(crate) struct Topics {
 
 /// A weight for each user and topic. A user with no known terms has only zeros.
 pub(crate) struct TopicVectors {
-    blocks: usize,
-    values: Vec<Lanes>,
+    pub blocks: usize,
+    pub values: Vec<Lanes>,
 }
+
+/// Buffers that one thread reuses from user to user.
+pub(crate) type Scratch = (Vec<Entry>, Workspace);
 
 impl Topics {
     /// Fits the model. A document is all that one user wrote.
-    pub fn fit(activity: &Activity, settings: &Settings) -> Self {
+    pub fn fit(activity: &dyn Activity, settings: &Settings) -> Self {
         let sample = sample(activity, settings);
         let mut writers = FxHashMap::<u32, f32>::default();
-        sample.triples().for_each(|(_, term, _)| *writers.entry(term).or_default() += 1.0);
+        sample.entries().iter().for_each(|&(term, _)| *writers.entry(term).or_default() += 1.0);
         // A term that only one user writes says nothing about who is alike.
         let mut shared: Vec<Entry> = writers.into_iter().filter(|term| term.1 > 1.0).collect();
         keep_ranked(&mut shared, VOCABULARY);
@@ -61,7 +64,7 @@ impl Topics {
         // The terms that describe a topic.
         const TERMS_SHOWN: usize = 30;
         let topics = if self.terms.is_empty() { 0 } else { self.model.topics() };
-        Rows::build(topics, |topic, row| {
+        Rows::build(topics, topics * TERMS_SHOWN, |topic, row| {
             let top = self.model.top_terms(topic, TERMS_SHOWN);
             row.extend(top.iter().map(|&(term, chance)| (self.terms[term as usize], chance)));
         })
@@ -72,21 +75,18 @@ impl Topics {
         TopicVectors { blocks, values: vec![Lanes::default(); users * blocks] }
     }
 
-    /// Each user's expected tokens in each topic during the period.
-    pub fn infer(&self, period: &Period, users: usize) -> TopicVectors {
-        let written = ByUser::new(&period.terms, users);
-        let mut vectors = self.zeros(users);
-        vectors.values.par_chunks_mut(vectors.blocks).enumerate().for_each_init(
-            <(Workspace, Vec<Entry>)>::default,
-            |(space, document), (user, tokens)| {
-                document.clear();
-                document.extend(known(&self.index, thinned(written.of(user), self.seed)));
-                if !document.is_empty() {
-                    self.model.infer(document, tokens, space);
-                }
-            },
-        );
-        vectors
+    /// The values in a user's vector, of which the spare ones stay zero.
+    pub fn width(&self) -> usize {
+        self.model.blocks() * LANES
+    }
+
+    /// Fills the user's `vector`, which starts at zero, with how many of the sorted `terms` to expect in each topic.
+    pub fn infer(&self, user: usize, terms: &[u32], vector: &mut [Lanes], (document, space): &mut Scratch) {
+        document.clear();
+        document.extend(known(&self.index, thinned(user, terms, self.seed)));
+        if !document.is_empty() {
+            self.model.infer(document, vector, space);
+        }
     }
 }
 
@@ -95,50 +95,27 @@ impl TopicVectors {
         self.values.len() / self.blocks
     }
 
-    pub fn blocks(&self) -> usize {
-        self.blocks
-    }
-
     pub fn of(&self, user: usize) -> &[Lanes] {
         &self.values[user * self.blocks..][..self.blocks]
     }
 
-    /// Fades these vectors by `memory` and adds the next period's.
-    pub fn advance(&mut self, memory: f32, next: &Self) {
-        for (kept, new) in self.values.as_flattened_mut().iter_mut().zip(next.values.as_flattened()) {
-            *kept = *kept * memory + new;
-        }
-    }
-
-    /// The leading topics of a group and their shares, with each member counting equally.
-    pub fn leading(&self, members: &[u32], row: &mut Vec<Entry>) {
-        // The topics that describe a user or a community, as in the paper.
-        const TOPICS_SHOWN: usize = 3;
-        row.extend((0..).zip(self.values[..self.blocks].as_flattened()).map(|(t, _)| (t, 0.0)));
-        let mut writers = 0.0;
-        for &member in members {
-            let tokens = self.of(member as usize).as_flattened();
-            let total: f32 = tokens.iter().sum();
-            if total > 0.0 {
-                row.iter_mut().zip(tokens).for_each(|(sum, tokens)| sum.1 += tokens / total);
-                writers += 1.0;
-            }
-        }
-        row.retain(|topic| topic.1 > 0.0);
-        keep_ranked(row, TOPICS_SHOWN);
-        row.iter_mut().for_each(|topic| topic.1 /= writers);
+    /// Every user's values, one after the other.
+    pub fn all(&self) -> &[f32] {
+        self.values.as_flattened()
     }
 }
 
 /// The documents of users drawn at random until the sample is full.
-fn sample(activity: &Activity, settings: &Settings) -> Rows {
-    let (users, seed) = (activity.users.len(), settings.seed);
+fn sample(activity: &dyn Activity, settings: &Settings) -> Rows {
+    let (users, seed) = (activity.users().len(), settings.seed);
     let wanted = SAMPLE_TOKENS.0.max(users * SAMPLE_TOKENS.1);
     let mut room = wanted.min(SAMPLE_CELLS / settings.topics.max(1)) as f32;
-    let periods: Vec<_> = activity.periods.iter().map(|p| ByUser::new(&p.terms, users)).collect();
-    let (mut sample, mut document) = (Rows::default(), Vec::new());
+    let (mut sample, mut posts, mut document) = (Rows::default(), Posts::default(), Vec::new());
     for user in shuffled(0..users, seed) {
-        document.extend(periods.iter().flat_map(|period| thinned(period.of(user), seed)));
+        for period in 0..activity.period_count() {
+            posts.read(activity, user, period);
+            document.extend(thinned(user, &posts.terms, seed));
+        }
         merge_equal(&mut document);
         room -= document.iter().map(|term| term.1).sum::<f32>();
         if !document.is_empty() {
@@ -151,13 +128,12 @@ fn sample(activity: &Activity, settings: &Settings) -> Rows {
     sample
 }
 
-/// An even sample of at most [`DOCUMENT_TOKENS`] of one user's tokens.
-fn thinned(written: &[(u32, u32, u32)], seed: u64) -> impl Iterator<Item = Entry> {
-    let tokens: u64 = written.iter().map(|entry| u64::from(entry.2)).sum();
-    let rate = (DOCUMENT_TOKENS / tokens as f32).min(1.0);
-    let mut owed = written.first().map_or(0.0, |entry| fraction(seed, entry.0.into()));
-    written.iter().filter_map(move |&(_, term, count)| {
-        owed += count as f32 * rate;
+/// An even sample of at most [`DOCUMENT_TOKENS`] of one user's sorted terms.
+fn thinned(user: usize, terms: &[u32], seed: u64) -> impl Iterator<Item = Entry> {
+    let rate = (DOCUMENT_TOKENS / terms.len() as f32).min(1.0);
+    let mut owed = fraction(seed, user as u64);
+    counted(terms).filter_map(move |(term, count)| {
+        owed += count * rate;
         (owed >= 1.0).then(|| {
             let kept = owed as u32 as f32;
             owed -= kept;

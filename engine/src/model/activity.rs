@@ -1,10 +1,9 @@
-//! Turns the public history into the graph's input, on ids that nothing private can shift.
+//! Reads the public history for the graph, on ids that nothing private can shift.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tagweave_events::{Time, tag_key};
-use tagweave_graph::{Activity, Demographics, Period};
+use tagweave_graph::{Activity, Demographics, Posts};
 
 use crate::clock::{DAY, Moment, moment};
 use crate::ids::{Id, Table, TagId, TermId, UserId};
@@ -29,14 +28,21 @@ pub enum Word {
     Tag(TagId),
 }
 
-/// The graph's input, and what its ids stand for.
-pub struct Survey {
-    pub activity: Activity,
+/// The graph's input, read from the state as it is asked for, and what its ids stand for.
+pub struct Survey<'a> {
+    state: &'a State,
+    until: Time,
     /// The user at each node, in ascending order.
     pub nodes: Vec<UserId>,
-    pub vocabulary: Vec<Word>,
     /// When each period starts.
     pub periods: Vec<Moment>,
+    demographics: Vec<Demographics>,
+    node_of: Table<UserId, Option<u32>>,
+    /// The graph's term for each stem and for each tag. Those of the tags come last.
+    stems: Table<TermId, Option<u32>>,
+    tags: Table<TagId, Option<u32>>,
+    /// Whether each tag is long enough to count for topics.
+    topical: Table<TagId, bool>,
 }
 
 /// Where a user said they were, if they had by `until`, in the form that places are compared in.
@@ -55,71 +61,40 @@ fn kept<I: Id>(numbers: &Table<I, Option<u32>>) -> impl Iterator<Item = I> {
     numbers.iter().filter(|(_, number)| number.is_some()).map(|(id, _)| id)
 }
 
-fn counted(node: u32, mut items: Vec<u32>) -> Vec<(u32, u32, u32)> {
-    items.sort_unstable();
-    items.chunk_by(|a, b| a == b).map(|run| (node, run[0], run.len() as u32)).collect()
+/// Whom the user followed at `until`, visible or not, and since when.
+fn followed(state: &State, user: UserId, until: Time) -> impl Iterator<Item = (UserId, Time)> {
+    state.ledger.users[user].follows.on().filter(move |&(target, since)| since <= until && target != user)
 }
 
-impl Survey {
-    /// Reads the indexed public posts, and the follows and profiles that held at `until`.
-    pub fn of(state: &State, period_count: u8, until: Time) -> Self {
+impl<'a> Survey<'a> {
+    /// Covers the indexed public posts, and the follows and profiles that held at `until`.
+    pub fn of(state: &'a State, period_count: u8, until: Time) -> Self {
         let State { ledger, index } = state;
         let (first, newest) = index.span().unwrap_or_default();
         let start = first.max(newest.saturating_sub(LONGEST_SPAN));
         let count = u32::from(period_count.max(1));
         let periods: Vec<Moment> = (0..count).map(|period| start + (newest - start) / count * period).collect();
-        let period_of = |time: Moment| periods.partition_point(|&start| start <= time).saturating_sub(1);
 
-        let follows = |user: UserId| {
-            let held = ledger.users[user].follows.on().filter(move |&(target, since)| since <= until && target != user);
-            held.filter(|&(target, _)| ledger.users[target].is_visible())
-        };
+        let visible: Table<UserId, bool> = ledger.users.iter().map(|(_, user)| user.is_visible()).collect();
         let mut present: Table<UserId, bool> = ledger.users.iter().map(|_| false).collect();
-        for (id, user) in ledger.users.iter().filter(|(_, user)| user.is_visible()) {
-            present[id] |= place(user, until).is_some() || index.posts_by(id).any(|(_, card)| card.public);
-            present[id] |= !index.users[id].responses.is_empty();
-            follows(id).for_each(|(target, _)| (present[id], present[target]) = (true, true));
+        for (id, user) in ledger.users.iter().filter(|&(id, _)| visible[id]) {
+            for (target, _) in followed(state, id, until).filter(|&(target, _)| visible[target]) {
+                (present[id], present[target]) = (true, true);
+            }
+            present[id] = present[id]
+                || !index.users[id].responses.is_empty()
+                || place(user, until).is_some()
+                || index.posts_by(id).any(|(_, card)| card.public);
         }
         let node_of: Table<UserId, _> = numbered(present.iter().map(|(_, &present)| present), 0);
         let nodes: Vec<UserId> = kept(&node_of).collect();
 
         let stems: Table<TermId, _> =
             numbered(index.frequency.iter().map(|(term, &posts)| posts > 1 && is_word(ledger.terms.name(term))), 0);
-        let mut vocabulary: Vec<Word> = kept(&stems).map(Word::Stem).collect();
-        let tags: Table<TagId, _> = numbered(index.tags.iter().map(|(_, history)| !history.uses.is_empty()), 0);
-        let first_tag = vocabulary.len() as u32;
-        vocabulary.extend(kept(&tags).map(Word::Tag));
-
-        let read_period = |period: usize, node: usize| {
-            let posts = &index.users[nodes[node]].posts;
-            let posts = &posts[posts.partition_point(|post| period_of(post.0) < period)
-                ..posts.partition_point(|post| period_of(post.0) <= period)];
-            let (mut reposts, mut used, mut terms) = (Vec::new(), Vec::new(), Vec::new());
-            let cards = posts.iter().rev().map(|&(_, id)| &index.cards[id]).filter(|card| card.public);
-            for (rank, card) in cards.take(POSTS_PER_PERIOD).enumerate() {
-                reposts.extend(card.source.filter(|&source| source != card.user).and_then(|source| node_of[source]));
-                used.extend(ledger.tags_of(card.content).iter().filter_map(|written| tags[written.tag]));
-                if rank < POSTS_FOR_TOPICS {
-                    let long = ledger
-                        .tags_of(card.content)
-                        .iter()
-                        .filter(|written| ledger.tags.name(written.tag).chars().count() >= SHORTEST_TOPIC_TAG);
-                    terms.extend(long.filter_map(|written| Some(first_tag + tags[written.tag]?)));
-                    terms.extend(ledger.words_of(card.content).iter().filter_map(|&term| stems[term]));
-                }
-            }
-            Period {
-                reposts: counted(node as u32, reposts),
-                tags: counted(node as u32, used),
-                terms: counted(node as u32, terms),
-            }
-        };
-        let join = |mut all: Period, more: Period| {
-            all.reposts.extend(more.reposts);
-            all.tags.extend(more.tags);
-            all.terms.extend(more.terms);
-            all
-        };
+        let first_tag = kept(&stems).count() as u32;
+        let tags = numbered(index.tags.iter().map(|(_, history)| !history.uses.is_empty()), first_tag);
+        let is_long = |tag: TagId| ledger.tags.name(tag).chars().count() >= SHORTEST_TOPIC_TAG;
+        let topical = index.tags.iter().map(|(tag, _)| is_long(tag)).collect();
 
         let mut places: FxHashMap<String, u32> = FxHashMap::default();
         let demographics = |user: &User| {
@@ -127,17 +102,55 @@ impl Survey {
             let location = place(user, until).map(|place| *places.entry(place).or_insert(next));
             Demographics { age: user.age.value.filter(|_| user.age.time <= until), location }
         };
-        let activity = Activity {
-            users: nodes.iter().map(|&id| &ledger.users[id]).map(demographics).collect(),
-            follows: (nodes.iter().zip(0..))
-                .flat_map(|(&user, node)| follows(user).map(move |(target, since)| (node, target, moment(since))))
-                .filter_map(|(node, target, since)| Some((node, node_of[target]?, period_of(since) as u8)))
-                .collect(),
-            periods: (0..periods.len())
-                .into_par_iter()
-                .map(|period| (0..nodes.len()).map(|node| read_period(period, node)).fold(Period::default(), join))
-                .collect(),
-        };
-        Self { activity, nodes, vocabulary, periods }
+        let demographics = nodes.iter().map(|&id| &ledger.users[id]).map(demographics).collect();
+        Self { state, until, nodes, periods, demographics, node_of, stems, tags, topical }
+    }
+
+    /// What each of the graph's terms stands for.
+    pub fn vocabulary(&self) -> Vec<Word> {
+        kept(&self.stems).map(Word::Stem).chain(kept(&self.tags).map(Word::Tag)).collect()
+    }
+
+    /// How many follow each node.
+    pub fn followers(&self) -> Vec<u32> {
+        let mut followers = vec![0; self.nodes.len()];
+        let follows = self.nodes.iter().flat_map(|&user| followed(self.state, user, self.until));
+        follows.filter_map(|(target, _)| self.node_of[target]).for_each(|node| followers[node as usize] += 1);
+        followers
+    }
+
+    fn period_of(&self, time: Moment) -> usize {
+        self.periods.partition_point(|&start| start <= time).saturating_sub(1)
+    }
+}
+
+impl Activity for Survey<'_> {
+    fn users(&self) -> &[Demographics] {
+        &self.demographics
+    }
+
+    fn period_count(&self) -> usize {
+        self.periods.len()
+    }
+
+    fn follows(&self, node: u32, follows: &mut Vec<(u32, usize)>) {
+        let held = followed(self.state, self.nodes[node as usize], self.until);
+        follows.extend(held.filter_map(|(target, since)| Some((self.node_of[target]?, self.period_of(moment(since))))));
+    }
+
+    fn posts(&self, node: u32, period: usize, Posts { reposts, tags, terms }: &mut Posts) {
+        let State { ledger, index } = self.state;
+        let posts = &index.users[self.nodes[node as usize]].posts;
+        let start_of = |period: usize| posts.partition_point(|post| self.period_of(post.0) < period);
+        let cards = posts[start_of(period)..start_of(period + 1)].iter().rev().map(|&(_, id)| &index.cards[id]);
+        for (rank, card) in cards.filter(|card| card.public).take(POSTS_PER_PERIOD).enumerate() {
+            let used = ledger.tags_of(card.content).iter().map(|written| written.tag);
+            reposts.extend(card.source.and_then(|source| self.node_of[source]));
+            tags.extend(used.clone().filter_map(|tag| self.tags[tag]));
+            if rank < POSTS_FOR_TOPICS {
+                terms.extend(used.filter(|&tag| self.topical[tag]).filter_map(|tag| self.tags[tag]));
+                terms.extend(ledger.words_of(card.content).iter().filter_map(|&term| self.stems[term]));
+            }
+        }
     }
 }

@@ -36,9 +36,11 @@ pub struct Society {
 impl Society {
     /// Fits it to what is indexed. `previous` gives a user's community in the last model, so that ids carry over.
     pub fn fit(state: &State, settings: &Settings, until: Time, previous: impl Fn(UserId) -> Option<u32>) -> Self {
-        let Survey { activity, nodes, vocabulary, periods } = Survey::of(state, settings.periods, until);
-        let previous: Vec<_> = nodes.iter().map(|&user| previous(user)).collect();
-        let structure = analyse(&activity, &settings.graph(), &previous);
+        let survey = Survey::of(state, settings.periods, until);
+        let previous: Vec<_> = survey.nodes.iter().map(|&user| previous(user)).collect();
+        let structure = analyse(&survey, &settings.graph(), &previous);
+        let (vocabulary, followers) = (survey.vocabulary(), survey.followers());
+        let Survey { nodes, periods, .. } = survey;
         let words = |topic| structure.topic_terms(topic).iter().map(|&(term, _)| vocabulary[term as usize]).collect();
         let topics = (0..structure.topic_count() as u32).map(words).collect();
 
@@ -57,8 +59,6 @@ impl Society {
                 admit(residents.entry(place).or_default(), RESIDENTS, user);
             }
         }
-        let mut followers = vec![0; nodes.len()];
-        activity.follows.iter().for_each(|&(_, followee, _)| followers[followee as usize] += 1);
         Self { nodes, structure, periods, topics, followers, cores, residents }
     }
 
@@ -85,7 +85,7 @@ impl Society {
 
     /// The people most like `user`, with how alike they are.
     pub fn neighbours(&self, user: UserId) -> impl Iterator<Item = (UserId, f32)> + '_ {
-        let found = self.node(user).map_or(&[][..], |node| self.structure.neighbours(node));
-        found.iter().map(|&(node, similarity)| (self.nodes[node as usize], similarity))
+        let found = self.node(user).into_iter().flat_map(|node| self.structure.neighbours(node));
+        found.map(|(node, similarity)| (self.nodes[node as usize], similarity))
     }
 }

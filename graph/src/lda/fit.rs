@@ -7,8 +7,8 @@ use std::array::from_fn;
 
 use super::lanes::{LANES, Lanes, add_scaled, sum, unrolled};
 use super::{ALPHA, BETA, Corpus, Lda};
+use crate::entry::Entry;
 use crate::random::hash;
-use crate::rows::Entry;
 
 /// The share of a document that starts in one random topic, which breaks the topics' symmetry.
 const LEANING: f32 = 0.9;
@@ -22,7 +22,7 @@ impl Lda {
         let zeros = |rows: usize| vec![[0.0; LANES]; rows * blocks];
         let counts = vec![[BETA; LANES]; corpus.terms * blocks];
         let mut model = Self { topics, blocks, counts, normaliser: zeros(1) };
-        let (mut shares, mut tokens) = (Vec::with_capacity(documents.size() * blocks), zeros(documents.len()));
+        let (mut shares, mut tokens) = (Vec::with_capacity(documents.entries().len() * blocks), zeros(documents.len()));
         let (mut start, mut odds) = (zeros(1), zeros(1));
         for (index, tokens) in tokens.chunks_mut(blocks).enumerate() {
             start.as_flattened_mut()[..topics].fill((1.0 - LEANING) / topics as f32);

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::lanes::{LANES, Lanes, add_scaled, dot, unrolled};
 use super::{ALPHA, Lda};
-use crate::rows::Entry;
+use crate::entry::Entry;
 
 /// Rounds of inference. A few bring out the leading topics, and only those are used.
 const ROUNDS: usize = 6;

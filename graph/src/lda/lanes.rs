@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 /// A block of topics.
 pub(crate) type Lanes = [f32; LANES];
-pub(super) const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 
 /// Evaluates the expression with `$blocks` as a constant if it is small, which unrolls its loops.
 macro_rules! unrolled {

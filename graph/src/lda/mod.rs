@@ -5,9 +5,10 @@ mod infer;
 mod lanes;
 
 pub(crate) use infer::Workspace;
-pub(crate) use lanes::{Lanes, dot};
+pub(crate) use lanes::{LANES, Lanes, dot};
 
-use crate::rows::{Entry, Rows, keep_ranked};
+use crate::entry::{Entry, keep_ranked};
+use crate::rows::Rows;
 
 /// The Dirichlet prior on a document's topics, in tokens for each topic.
 const ALPHA: f32 = 0.1;
@@ -43,7 +44,7 @@ pub struct Lda {
 
 impl Lda {
     /// The number of topics.
-    pub fn topics(&self) -> usize {
+    pub(crate) fn topics(&self) -> usize {
         self.topics
     }
 
@@ -54,7 +55,7 @@ impl Lda {
     }
 
     /// The topic's `most` likeliest terms, likeliest first.
-    pub fn top_terms(&self, topic: usize, most: usize) -> Vec<(u32, f32)> {
+    pub(crate) fn top_terms(&self, topic: usize, most: usize) -> Vec<(u32, f32)> {
         let mut terms: Vec<Entry> = (0..).zip(self.probabilities(topic)).collect();
         keep_ranked(&mut terms, most);
         terms

@@ -28,20 +28,23 @@ pub struct Leiden {
 impl Leiden {
     /// Each node's group, numbered from zero. Every group is connected.
     pub fn partition(&self, network: &Network) -> Vec<u32> {
-        self.resume(network, (0..network.node_count() as u32).collect())
+        self.resume(Cow::Borrowed(network), (0..network.node_count() as u32).collect())
     }
 
     /// As [`Self::partition`], starting from these groups, whose labels are below the node count.
-    pub(crate) fn resume(&self, network: &Network, start: Vec<u32>) -> Vec<u32> {
-        (0..self.iterations as u64).fold(start, |groups, n| self.improve(network, groups, hash(self.seed, n)))
+    /// An owned network is freed as soon as the last iteration has contracted it.
+    pub(crate) fn resume(&self, network: Cow<Network>, start: Vec<u32>) -> Vec<u32> {
+        let Some(last) = (self.iterations as u64).checked_sub(1) else { return start };
+        let groups = (0..last).fold(start, |groups, n| self.improve(Cow::Borrowed(&network), groups, n));
+        self.improve(network, groups, last)
     }
 
-    fn improve(&self, network: &Network, mut groups: Vec<u32>, seed: u64) -> Vec<u32> {
+    fn improve(&self, mut network: Cow<Network>, mut groups: Vec<u32>, iteration: u64) -> Vec<u32> {
+        let seed = hash(self.seed, iteration);
         let strength: f64 = network.strengths.iter().map(|&strength| f64::from(strength)).sum();
         let expectation = self.resolution / (strength as f32).max(f32::MIN_POSITIVE);
         // For each original node, the node of the current level that holds it.
         let mut holders: Vec<u32> = (0..groups.len() as u32).collect();
-        let mut network = Cow::Borrowed(network);
         loop {
             let level = Level { network: &network, expectation, order: visiting_order(groups.len(), seed) };
             level.settle(&mut groups);

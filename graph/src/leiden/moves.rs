@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use super::Network;
-use crate::rows::Tally;
+use crate::entry::Entry;
+use crate::tally::Tally;
 
 /// How much better a move must be, as a share of the node's strength. Without a margin,
 /// rounding could send a node back and forth for ever.
@@ -43,7 +44,7 @@ impl Level<'_> {
             let node = node as usize;
             queued[node] = false;
             let (own, strength, row) = (groups[node], strengths[node], edges.row(node));
-            row.iter().for_each(|&(other, weight)| tally.add(groups[other as usize], weight));
+            row.clone().for_each(|(other, weight)| tally.add(groups[other as usize], weight));
             totals[own as usize] -= f64::from(strength);
             let cost = |group: u32| strength * self.expectation * totals[group as usize] as f32;
             let mut best = (own, tally.get(own) - cost(own) + MARGIN * strength);
@@ -110,14 +111,13 @@ fn best_of(tally: &mut Tally, mut best: (u32, f32), cost: impl Fn(u32) -> f32) -
 
 /// The edges whose far end passes the test, found without a branch since the test is a coin toss.
 #[inline(always)]
-fn gather<'a>(space: &'a mut Vec<(u32, f32)>, row: &[(u32, f32)], keep: impl Fn(usize) -> bool) -> &'a [(u32, f32)] {
+fn gather(space: &mut Vec<Entry>, row: impl ExactSizeIterator<Item = Entry>, keep: impl Fn(usize) -> bool) -> &[Entry] {
     if space.len() < row.len() {
         space.resize(row.len(), (0, 0.0));
     }
-    let mut kept = 0;
-    for &edge in row {
+    let kept = row.fold(0, |kept, edge| {
         space[kept] = edge;
-        kept += usize::from(keep(edge.0 as usize));
-    }
+        kept + usize::from(keep(edge.0 as usize))
+    });
     &space[..kept]
 }

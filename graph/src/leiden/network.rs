@@ -2,13 +2,15 @@
 
 use petgraph::unionfind::UnionFind;
 
-use crate::rows::{Rows, Tally};
+use crate::edges::Edges;
+use crate::rows::Rows;
+use crate::tally::Tally;
 
 /// An undirected graph with positive weights.
 #[derive(Clone, Debug, Default)]
 pub struct Network {
     /// Each edge under both its ends.
-    pub(super) edges: Rows,
+    pub(super) edges: Edges,
     /// The weight of each node's edges, with those inside it if it stands for a group.
     pub(super) strengths: Vec<f32>,
 }
@@ -18,8 +20,8 @@ impl Network {
     /// that are not positive are left out.
     pub fn from_edges(nodes: usize, edges: impl Iterator<Item = (u32, u32, f32)> + Clone) -> Self {
         let valid = edges.filter(|&(a, b, w)| a != b && (a.max(b) as usize) < nodes && w > 0.0);
-        let edges = Rows::group(nodes, || valid.clone().flat_map(|(a, b, w)| [(a, (b, w)), (b, (a, w))]));
-        let strengths = (0..nodes).map(|node| edges.row(node).iter().map(|edge| edge.1).sum()).collect();
+        let edges = Edges::group(nodes, || valid.clone().flat_map(|(a, b, w)| [(a, (b, w)), (b, (a, w))]));
+        let strengths = (0..nodes).map(|node| edges.row(node).map(|edge| edge.1).sum()).collect();
         Self { edges, strengths }
     }
 
@@ -30,22 +32,22 @@ impl Network {
 
     /// Whether the node has an edge.
     pub(crate) fn is_tied(&self, node: usize) -> bool {
-        !self.edges.row(node).is_empty()
+        self.edges.row(node).len() > 0
     }
 
     /// The graph whose nodes are the `count` groups of this one.
     pub(super) fn contracted(&self, groups: &[u32], count: usize) -> Self {
         let members = Rows::group(count, || groups.iter().copied().zip((0..).zip(self.strengths.iter().copied())));
-        let edges = Rows::build_with(
+        let edges = self.edges.derive(
             count,
             || Tally::new(count),
             |tally, group, row| {
-                for &(node, _) in members.row(group) {
-                    for &(other, weight) in self.edges.row(node as usize) {
-                        tally.add(groups[other as usize], weight);
-                    }
-                }
-                row.extend(tally.drain().filter(|edge| edge.0 as usize != group));
+                let rows = || members.row(group).iter().map(|member| self.edges.row(member.0 as usize));
+                // Touching every row before any is summed lets their cache misses overlap.
+                std::hint::black_box(rows().filter_map(|mut row| row.next()).fold(0, |all, edge| all ^ edge.0));
+                rows().flatten().for_each(|(other, weight)| tally.add(groups[other as usize], weight));
+                row.extend(tally.drain());
+                row.retain(|edge| edge.0 as usize != group);
             },
         );
         let strengths = (0..count).map(|group| members.row(group).iter().map(|node| node.1).sum()).collect();

@@ -1,8 +1,9 @@
 //! Similarity by location and age.
 
 use crate::Demographics;
+use crate::edges::Edges;
+use crate::entry::keep_heaviest;
 use crate::random::hash;
-use crate::rows::{Rows, keep_heaviest};
 
 /// The difference in years at which similarity halves.
 const AGE_HALF_LIFE: f32 = 10.0;
@@ -10,7 +11,7 @@ const AGE_HALF_LIFE: f32 = 10.0;
 const UNKNOWN_AGE: f32 = 0.5;
 
 /// For each user who gives a location or an age, `most` users of that location and a like age.
-pub(crate) fn by_demographics(users: &[Demographics], most: usize, seed: u64) -> Rows {
+pub(crate) fn by_demographics(users: &[Demographics], most: usize, seed: u64) -> Edges {
     let mut order: Vec<_> = (users.iter().zip(0u32..))
         .filter(|(user, _)| user.location.is_some() || user.age.is_some())
         .map(|(user, id)| (user.location, user.age, hash(seed, id.into()), id))
@@ -18,7 +19,7 @@ pub(crate) fn by_demographics(users: &[Demographics], most: usize, seed: u64) ->
     order.sort_unstable();
     let mut places = vec![None; users.len()];
     order.iter().enumerate().for_each(|(place, user)| places[user.3 as usize] = Some(place));
-    Rows::build(users.len(), |user, row| {
+    Edges::build(users.len(), order.len() * most, |user, row| {
         let Some(place) = places[user] else { return };
         let (location, age, _, id) = order[place];
         let around = &order[place.saturating_sub(most)..order.len().min(place + most + 1)];

@@ -1,51 +1,62 @@
 //! Similarity by shared items, such as tags or followers: the cosine of tf-idf vectors.
 
+use crate::edges::Edges;
+use crate::entry::{Entry, keep_heaviest};
 use crate::random::hash;
-use crate::rows::{Rows, Tally, keep_heaviest, scaled};
+use crate::rows::Rows;
+use crate::tally::SparseTally;
 
 /// The fewest entries worth reading from a long posting list, since finding it is a cache miss.
 const SHORTEST_READ: usize = 8;
 
-/// For each row of `holdings`, whose item ids are below `items`, its `most` nearest rows.
+/// For each user's row of `holdings`, whose item ids are dense, the `most` nearest users.
 ///
 /// A search reads about `postings` entries of the inverted index at most. Rare items come first,
 /// and long lists are read in part, so the cosine is a lower bound when the limit bites.
-pub(crate) fn by_overlap(holdings: &Rows, items: usize, most: usize, postings: usize, seed: u64) -> Rows {
-    let users = holdings.len();
-    let mut holders = vec![0u32; items];
-    holdings.triples().for_each(|(_, item, _)| holders[item as usize] += 1);
-    let active = (0..users).filter(|&user| !holdings.row(user).is_empty()).count() as f32;
-    // Adding one keeps an item that everyone holds from weighing nothing.
-    let rarity: Vec<f32> = holders.iter().map(|&n| ((active + 1.0) / n as f32).ln()).collect();
-    let vectors = Rows::build_with(users, Vec::new, |weighted, user, row| {
-        weighted.clear();
-        weighted.extend(holdings.row(user).iter().map(|&(item, w)| (item, w * rarity[item as usize])));
-        let length = weighted.iter().map(|entry| entry.1 * entry.1).sum::<f32>().sqrt();
-        row.extend(scaled(weighted, length.recip()).filter(|entry| holders[entry.0 as usize] > 1));
-        row.sort_by_cached_key(|entry| holders[entry.0 as usize]);
-    });
-    let index = vectors.transposed(items);
-    Rows::build_with(
-        users,
-        || Tally::new(users),
-        |tally, user, row| {
-            let (own, mut allowance) = (vectors.row(user), postings);
-            for (done, &(item, weight)) in own.iter().enumerate() {
-                let list = index.row(item as usize);
-                let read = (allowance / (own.len() - done)).max(SHORTEST_READ).min(list.len());
-                // Each user reads their own part of a long list, so that no user becomes a hub.
-                let start = hash(seed, (user as u64) << 32 | u64::from(item)) as usize % list.len().max(1);
-                let (before, after) = list.split_at(start);
-                for part in [&after[..read.min(after.len())], &before[..read.saturating_sub(after.len())]] {
-                    part.iter().for_each(|&(other, theirs)| tally.add(other, weight * theirs));
-                }
-                allowance = allowance.saturating_sub(read);
-                if allowance == 0 {
-                    break;
-                }
+pub(crate) fn by_overlap(holdings: Rows<u32>, most: usize, postings: usize, seed: u64) -> Edges {
+    let (users, items) = (holdings.len(), holdings.entries().iter().max().map_or(0, |&last| last as usize + 1));
+    let vectors = unit_vectors(holdings, items);
+    let index = Rows::group(items, || vectors.pairs().map(|(user, (item, weight))| (item, (user, weight))));
+    let scratch = || (SparseTally::new(users, postings + SHORTEST_READ), Vec::<(&[Entry], f32)>::new());
+    Edges::build_with(users, users * most, scratch, |(tally, reads), user, row| {
+        let (own, mut allowance) = (vectors.row(user), postings);
+        for (done, &(item, weight)) in own.iter().enumerate() {
+            let list = index.row(item as usize);
+            let read = (allowance / (own.len() - done)).max(SHORTEST_READ).min(list.len());
+            // Each user reads their own part of a long list, so that no user becomes a hub.
+            let start = hash(seed, (user as u64) << 32 | u64::from(item)) as usize % list.len().max(1);
+            let (before, after) = list.split_at(start);
+            reads.push((&after[..read.min(after.len())], weight));
+            reads.push((&before[..read.saturating_sub(after.len())], weight));
+            allowance = allowance.saturating_sub(read);
+            if allowance == 0 {
+                break;
             }
-            row.extend(tally.drain().filter(|entry| entry.0 as usize != user));
-            keep_heaviest(row, most);
-        },
-    )
+        }
+        // Touching every list before any is summed lets their cache misses overlap.
+        std::hint::black_box(reads.iter().filter_map(|read| read.0.first()).fold(0, |all, entry| all ^ entry.0));
+        for (part, weight) in reads.drain(..) {
+            part.iter().for_each(|&(other, theirs)| tally.add(other, weight * theirs));
+        }
+        row.extend(tally.drain());
+        row.retain(|entry| entry.0 as usize != user);
+        keep_heaviest(row, most);
+    })
+}
+
+/// Each user's tf-idf vector of length one, rarest item first, less the items that nobody else holds.
+fn unit_vectors(holdings: Rows<u32>, items: usize) -> Rows {
+    let mut holders = vec![0u32; items];
+    holdings.entries().iter().for_each(|&item| holders[item as usize] += 1);
+    let active = (0..holdings.len()).filter(|&user| !holdings.row(user).is_empty()).count() as f32;
+    // Adding one keeps an item that everyone holds from weighing nothing.
+    let counts = 0..=holders.iter().copied().max().unwrap_or(0);
+    let rarity: Vec<f32> = counts.map(|holders| ((active + 1.0) / holders as f32).ln()).collect();
+    Rows::build_with(holdings.len(), holdings.entries().len(), Vec::new, |held, user, row| {
+        held.extend(holdings.row(user).iter().map(|&item| (item, holders[item as usize] as usize)));
+        let scale = held.iter().map(|&(_, holders)| rarity[holders] * rarity[holders]).sum::<f32>().sqrt().recip();
+        held.sort_by_key(|&(_, holders)| holders);
+        let shared = held.drain(..).filter(|&(_, holders)| holders > 1);
+        row.extend(shared.map(|(item, holders)| (item, rarity[holders] * scale)));
+    })
 }

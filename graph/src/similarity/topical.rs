@@ -6,9 +6,11 @@ use linfa_clustering::{KMeans, KMeansInit};
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
+use crate::edges::Edges;
+use crate::entry::keep_heaviest;
 use crate::lda::{Lanes, dot};
 use crate::random::shuffled;
-use crate::rows::{Rows, keep_heaviest};
+use crate::rows::Rows;
 use crate::topics::TopicVectors;
 
 /// The fewest users in an average cell, and the most cells.
@@ -21,22 +23,20 @@ const ROUNDS: u64 = 6;
 const USERS_PER_PRODUCT: usize = 1024;
 
 /// For each user with topics, the `most` nearest of `comparisons` users in their cell.
-pub(crate) fn by_topics(vectors: &TopicVectors, most: usize, comparisons: usize, seed: u64) -> Rows {
+pub(crate) fn by_topics(vectors: &TopicVectors, most: usize, comparisons: usize, seed: u64) -> Edges {
     let has_topics = |&user: &u32| vectors.of(user as usize).as_flattened().iter().any(|&x| x > 0.0);
-    let writers = shuffled((0..vectors.users() as u32).filter(has_topics), seed);
-    let found: Vec<_> = (cells(vectors, &writers).into_par_iter())
+    let writers: Vec<u32> = (0..vectors.users() as u32).filter(has_topics).collect();
+    let found: Vec<_> = (cells(vectors, &writers, seed).into_par_iter())
         .map(|members| (nearest(vectors, &members, most, comparisons, seed), members))
         .collect();
-    Rows::group(vectors.users(), || {
-        found.iter().flat_map(|(rows, members)| {
-            rows.triples().map(|(at, other, cosine)| (members[at as usize], (other, cosine)))
-        })
+    Edges::group(vectors.users(), || {
+        found.iter().flat_map(|(rows, members)| rows.pairs().map(|(at, edge)| (members[at as usize], edge)))
     })
 }
 
 /// The users' vectors side by side, each of length one.
 fn directions(vectors: &TopicVectors, users: &[u32]) -> Vec<Lanes> {
-    let mut directions = Vec::with_capacity(users.len() * vectors.blocks());
+    let mut directions = Vec::with_capacity(users.len() * vectors.blocks);
     for &user in users {
         let vector = vectors.of(user as usize);
         let scale = dot(vector, vector).sqrt().recip();
@@ -63,9 +63,10 @@ fn centres(vectors: &TopicVectors, writers: &[u32]) -> Option<Array2<f32>> {
     Some(model.ok()?.centroids().clone())
 }
 
-/// The members of each cell, in the order of `writers`.
-fn cells(vectors: &TopicVectors, writers: &[u32]) -> Vec<Vec<u32>> {
-    let Some(centres) = centres(vectors, writers) else { return vec![writers.to_vec()] };
+/// The members of each cell, in a random order.
+fn cells(vectors: &TopicVectors, writers: &[u32], seed: u64) -> Vec<Vec<u32>> {
+    let drawn = shuffled(writers.iter().copied(), seed);
+    let Some(centres) = centres(vectors, &drawn) else { return vec![drawn] };
     // The nearest centre to a unit vector x is the one with the largest x·c - c·c / 2.
     let offsets = centres.map_axis(Axis(1), |centre| centre.dot(&centre) / 2.0);
     let assign = |users: &[u32]| -> Option<Vec<usize>> {
@@ -74,20 +75,21 @@ fn cells(vectors: &TopicVectors, writers: &[u32]) -> Vec<Vec<u32>> {
         Some(scores.outer_iter().map(|row| row.iter().copied().enumerate().fold((0, f32::MIN), best).0).collect())
     };
     let assigned: Vec<_> = writers.par_chunks(USERS_PER_PRODUCT).filter_map(assign).collect();
-    let mut cells = vec![Vec::new(); centres.nrows()];
-    writers.iter().zip(assigned.into_iter().flatten()).for_each(|(&user, cell)| cells[cell].push(user));
+    let (mut cell_of, mut cells) = (vec![0u8; vectors.users()], vec![Vec::new(); centres.nrows()]);
+    writers.iter().zip(assigned.into_iter().flatten()).for_each(|(&user, cell)| cell_of[user as usize] = cell as u8);
+    drawn.into_iter().for_each(|user| cells[usize::from(cell_of[user as usize])].push(user));
     cells
 }
 
 /// One row for each member of a cell.
 fn nearest(vectors: &TopicVectors, members: &[u32], most: usize, comparisons: usize, seed: u64) -> Rows {
-    let (directions, blocks) = (directions(vectors, members), vectors.blocks());
+    let (directions, blocks) = (directions(vectors, members), vectors.blocks);
     let direction = |at: usize| &directions[at * blocks..][..blocks];
     // Everyone looks the same random distances ahead. Memory is then read in order, and the edges
     // span the cell, where a sliding window would make a chain for the partition to cut anywhere.
     let mut distances = shuffled(1..members.len(), seed);
     distances.truncate(comparisons);
-    Rows::build(members.len(), |at, row| {
+    Rows::build(members.len(), members.len() * most, |at, row| {
         for distance in &distances {
             let ahead = at + distance;
             let other = ahead.checked_sub(members.len()).unwrap_or(ahead);

@@ -1,8 +1,9 @@
-use tagweave_graph::{Activity, Demographics, Settings, Structure, analyse};
+use tagweave_graph::{Demographics, Settings, Structure, analyse};
 
+use crate::lists::Lists;
 use crate::planted::{CLEAR, Plan, memberships, nmi};
 
-fn communities_of(activity: &Activity) -> Vec<Option<u32>> {
+fn communities_of(activity: &Lists) -> Vec<Option<u32>> {
     memberships(&analyse(activity, &Settings::default(), &[]), activity)
 }
 
@@ -40,7 +41,7 @@ fn drifting_groups_are_truer_and_steadier_than_each_period_alone() {
     let score = |window: usize| {
         let ending_with = |last: usize| {
             let periods = activity.periods[last + 1 - window..=last].to_vec();
-            communities_of(&Activity { users: activity.users.clone(), follows: Vec::new(), periods })
+            communities_of(&Lists { users: activity.users.clone(), follows: Vec::new(), periods })
         };
         let found = [4, 5, 6].map(ending_with);
         let accuracy = found.iter().zip(&truth[4..]).map(|(f, t)| nmi(f, t)).sum::<f64>() / 3.0;
@@ -86,7 +87,7 @@ fn ids_carry_over_and_a_new_community_gets_an_unused_one() {
 fn neighbours_share_the_users_interests() {
     let (activity, truth) = CLEAR.grow(6);
     let found = analyse(&activity, &Settings::default(), &[]);
-    let pairs = (0..240).flat_map(|user| found.neighbours(user).iter().map(move |n| (user, n.0)));
+    let pairs = (0..240).flat_map(|user| found.neighbours(user).map(move |n| (user, n.0)));
     let alike = pairs.filter(|&(a, b)| truth[0][a as usize] == truth[0][b as usize]).count();
     assert!(alike > 2_300, "{alike} of 2,400 are alike");
 }

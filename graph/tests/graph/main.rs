@@ -2,6 +2,7 @@
 
 mod communities;
 mod leiden;
+mod lists;
 mod multiplex;
 mod planted;
 mod properties;

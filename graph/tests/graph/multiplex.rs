@@ -1,8 +1,10 @@
-use tagweave_graph::{Activity, Demographics, Layer, Multiplex, Period, Settings, layers};
+use tagweave_graph::{Demographics, Layer, Multiplex, Settings, layers};
+
+use crate::lists::{Lists, Period};
 
 /// User 0 follows 1 throughout and 2 from the second period, in which 2 reposts 1.
 fn small() -> Multiplex {
-    let activity = Activity {
+    let activity = Lists {
         users: vec![Demographics::default(); 4],
         follows: vec![(0, 1, 0), (0, 2, 1)],
         periods: vec![Period::default(), Period { reposts: vec![(2, 1, 3)], ..Period::default() }],

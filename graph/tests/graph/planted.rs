@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tagweave_graph::{Activity, Demographics, Period, Structure};
+use tagweave_graph::{Demographics, Structure};
+
+use crate::lists::{Lists, Period};
 
 /// The tags, and the terms, that belong to each group.
 pub const ITEMS: u32 = 40;
@@ -26,7 +28,7 @@ pub const CLEAR: Plan = Plan { users: 240, groups: 6, periods: 3, drift: 0.0, no
 
 impl Plan {
     /// The activity, and each period's true groups.
-    pub fn grow(self, seed: u64) -> (Activity, Vec<Vec<u32>>) {
+    pub fn grow(self, seed: u64) -> (Lists, Vec<Vec<u32>>) {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let mut groups: Vec<u32> = (0..self.users).map(|user| user % self.groups).collect();
         let users = vec![Demographics::default(); groups.len()];
@@ -44,7 +46,7 @@ impl Plan {
             periods.push(Period { reposts, tags, terms });
             truth.push(groups.clone());
         }
-        (Activity { users, follows, periods }, truth)
+        (Lists { users, follows, periods }, truth)
     }
 
     fn links(self, groups: &[u32], draws: usize, rng: &mut ChaCha8Rng) -> Vec<(u32, u32, u32)> {
@@ -80,7 +82,7 @@ pub fn counts<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeMap<T, u32> {
     counts
 }
 
-pub fn memberships(found: &Structure, activity: &Activity) -> Vec<Option<u32>> {
+pub fn memberships(found: &Structure, activity: &Lists) -> Vec<Option<u32>> {
     (0..activity.users.len() as u32).map(|user| found.community(user)).collect()
 }
 

@@ -2,8 +2,9 @@ use proptest::collection::{btree_map, vec};
 use proptest::option;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tagweave_graph::{Activity, Demographics, Layer, Period, Settings, analyse, layers};
+use tagweave_graph::{Demographics, Layer, Settings, analyse, layers};
 
+use crate::lists::{Lists, Period};
 use crate::planted::{counts, is_connected, memberships};
 
 const USERS: u32 = 30;
@@ -18,16 +19,12 @@ fn triples<T: Strategy>(value: T) -> impl Strategy<Value = Vec<(u32, u32, T::Val
 }
 
 /// Sparse activity that also names unknown users, and has loops and zero or huge counts.
-fn activity() -> impl Strategy<Value = Activity> {
+fn activity() -> impl Strategy<Value = Lists> {
     let user = (option::weighted(0.1, any::<u8>()), option::weighted(0.1, 0..3u32));
     let users = vec(user.prop_map(|(age, location)| Demographics { age, location }), 0..USERS as usize);
-    let counted = || triples(prop_oneof![9 => 0..4u32, 1 => Just(u32::MAX)]);
+    let counted = || triples(prop_oneof![9 => 0..4u32, 1 => Just(1_000)]);
     let period = (counted(), counted(), counted()).prop_map(|(reposts, tags, terms)| Period { reposts, tags, terms });
-    (users, triples(0..5u8), vec(period, 0..4)).prop_map(|(users, follows, periods)| Activity {
-        users,
-        follows,
-        periods,
-    })
+    (users, triples(0..5u32), vec(period, 0..4)).prop_map(|(users, follows, periods)| Lists { users, follows, periods })
 }
 
 fn settings() -> impl Strategy<Value = Settings> {
@@ -47,9 +44,9 @@ fn is_ranked(shares: &[(u32, f32)]) -> bool {
 #[test]
 fn nothing_in_gives_nothing_out() {
     for periods in [0, 5] {
-        let activity = Activity { periods: vec![Period::default(); periods], ..Activity::default() };
+        let activity = Lists { periods: vec![Period::default(); periods], ..Lists::default() };
         let found = analyse(&activity, &Settings::default(), &[Some(3)]);
-        assert!(found.communities().is_empty() && found.neighbours(0).is_empty());
+        assert!(found.communities().is_empty() && found.neighbours(0).next().is_none());
         assert_eq!((found.topic_count(), found.community(0)), (0, None));
     }
 }
@@ -71,11 +68,11 @@ proptest! {
             prop_assert!(community.members.len() > 1);
         }
         for user in 0..USERS {
-            let (topics, neighbours) = (found.user_topics(user), found.neighbours(user));
+            let (topics, neighbours) = (found.user_topics(user), found.neighbours(user).collect::<Vec<_>>());
             prop_assert!(is_ranked(topics) && topics.len() <= 3);
             prop_assert!(topics.iter().all(|topic| is_ranked(found.topic_terms(topic.0))));
             prop_assert!(topics.iter().all(|topic| (topic.0 as usize) < found.topic_count()));
-            prop_assert!(is_ranked(neighbours) && neighbours.iter().all(|other| other.0 != user));
+            prop_assert!(is_ranked(&neighbours) && neighbours.iter().all(|other| other.0 != user));
             let history = found.history(user);
             prop_assert_eq!(history.len(), activity.periods.len());
             prop_assert!(history.iter().all(|then| then.is_none() || labels.contains(then)));
