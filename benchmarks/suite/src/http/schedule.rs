@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 /// How long after its end a load that has fallen behind goes on sending.
 const GRACE: Duration = Duration::from_secs(1);
+/// The longest sleep, so that a slow load notices that it has been stopped.
+const NAP: Duration = Duration::from_millis(50);
 
 /// Shared by all of a load's connections.
 pub struct Schedule {
@@ -29,7 +31,9 @@ impl Schedule {
             Some(rate) => Duration::from_secs(self.taken.fetch_add(1, Ordering::Relaxed)) / rate,
             None => self.began.elapsed(),
         };
-        sleep(due.min(self.end()).saturating_sub(self.began.elapsed()));
+        while let Some(left) = due.min(self.end()).checked_sub(self.began.elapsed()) {
+            sleep(left.min(NAP));
+        }
         (due < self.end()).then(|| self.began + due)
     }
 
