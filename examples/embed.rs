@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let recommender = Recommender::in_memory(Options::default());
     let service = Service::new(http::Options::new(Keys::new(key, None)?));
     // This also begins the scheduled rebuilds.
-    service.start(recommender.engine().clone())?;
+    service.start(recommender.replica().clone())?;
 
     let app = move || {
         App::new()

@@ -31,7 +31,8 @@
 //! |---|---|---|
 //! | `generator` | mT5 as a source of tags | candle |
 //! | `http` | The routes, for an app of your own to mount | actix-web |
-//! | `cli` (the default) | Both, and the `tagweave` command | |
+//! | `nats` | A log on NATS JetStream, for [`Recommender::join`] | async-nats |
+//! | `cli` (the default) | All three, and the `tagweave` command | |
 //! | `cuda`, `metal` | Fine-tuning the generator on a GPU | candle |
 
 #[cfg(feature = "generator")]
@@ -48,5 +49,7 @@ pub use tagweave_engine::{Error, Method, Query, RankedTag, RankedTags, Settings}
 /// Every kind of event, and the readers for files of them.
 pub use tagweave_events as events;
 pub use tagweave_events::{Event, Post, Time};
+/// Replicas of one shared log, and with the `nats` feature that log.
+pub use tagweave_replica as replica;
 /// The event log and its backups.
 pub use tagweave_storage as storage;

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use tagweave_engine::{Engine, Error, MIN_AUTHORS, Query, RankedTags, Receipt, Settings, Status, TagWriter};
 use tagweave_events::{Event, Time};
+use tagweave_replica::{Replica, Shared};
 use tagweave_storage::DiskLog;
 
 type Result<T> = std::result::Result<T, Error>;
@@ -28,73 +29,88 @@ pub struct Options {
 ///
 /// Clones share one engine, and any thread can use one. Every call blocks, so async code makes it on a blocking thread.
 #[derive(Clone)]
-pub struct Recommender(Arc<Engine>);
+pub struct Recommender(Replica);
 
 impl Recommender {
     /// Opens a data folder, or creates it. One process at a time can have it open.
     pub fn open(folder: impl AsRef<Path>, options: Options) -> Result<Self> {
-        Ok(Self::of(Engine::open(Arc::new(DiskLog::open(folder)?), options.settings)?, options.generator))
+        let engine = Engine::open(Arc::new(DiskLog::open(folder)?), options.settings)?;
+        Ok(Self(assembled(engine, options.generator).into()))
+    }
+
+    /// Becomes one of the replicas of a shared log, and returns once it has caught up. Threads of its own then apply what
+    /// the others add, and adopt the models that they build.
+    pub fn join(log: impl Shared + 'static, options: Options) -> Result<Self> {
+        let log = Arc::new(log);
+        let engine = assembled(Engine::open(log.clone(), options.settings)?, options.generator);
+        Replica::join(log, engine).map(Self)
     }
 
     /// An empty recommender that keeps nothing on disk.
     pub fn in_memory(options: Options) -> Self {
-        Self::of(Engine::in_memory(options.settings), options.generator)
-    }
-
-    fn of(engine: Engine, generator: Option<Arc<dyn TagWriter>>) -> Self {
-        Self(Arc::new(generator.into_iter().fold(engine, Engine::with_generator)))
+        Self(assembled(Engine::in_memory(options.settings), options.generator).into())
     }
 
     /// Makes the valid events durable and applies them. The receipt lists the others.
     pub fn add(&self, events: impl IntoIterator<Item = Event>) -> Result<Receipt> {
-        self.0.ingest(events.into_iter().collect(), now())
+        self.engine().ingest(events.into_iter().collect(), now())
     }
 
     /// Tags that the user has not used. An unknown user gets what is popular now.
     pub fn recommend(&self, user: &str, query: &Query) -> Result<RankedTags> {
-        self.0.recommend(user, None, &present(query))
+        self.engine().recommend(user, None, &present(query))
     }
 
     /// Tags for a draft, the user's own included, and none that it has already.
     pub fn suggest(&self, user: Option<&str>, draft: &str, query: &Query) -> Result<RankedTags> {
-        self.0.suggest(user, draft, &present(query))
+        self.engine().suggest(user, draft, &present(query))
     }
 
     /// Tags that start with what has been typed.
     pub fn complete(&self, user: Option<&str>, prefix: &str, query: &Query) -> Result<RankedTags> {
-        self.0.complete(user, prefix, &present(query))
+        self.engine().complete(user, prefix, &present(query))
     }
 
     /// Tags that people write beside `tag`.
     pub fn related(&self, user: Option<&str>, tag: &str, query: &Query) -> Result<RankedTags> {
-        self.0.related(user, tag, &present(query))
+        self.engine().related(user, tag, &present(query))
     }
 
     /// What is trending now. With a user, in their community.
     pub fn trends(&self, user: Option<&str>, query: &Query) -> Result<RankedTags> {
-        self.0.trends(user, &present(query))
+        self.engine().trends(user, &present(query))
     }
 
     /// What will trend in the next hour. Each score is a probability.
     pub fn forecast(&self, query: &Query) -> Result<RankedTags> {
-        self.0.forecast(MIN_AUTHORS, &present(query))
+        self.engine().forecast(MIN_AUTHORS, &present(query))
     }
 
     /// Whether there is no model yet, something waits to be erased, or much has changed.
     pub fn needs_rebuild(&self) -> bool {
-        self.0.needs_rebuild()
+        self.engine().needs_rebuild()
     }
 
     /// Finds the communities, trains the rankers, and erases what has been deleted. Other calls go on meanwhile.
+    /// A replica first waits for any other that is rebuilding.
     pub fn rebuild(&self) -> Result<Status> {
-        self.0.rebuild(Some(now()))
+        self.0.build(|engine| engine.rebuild(Some(now())))
     }
 
-    /// The engine itself, for profiles, communities, backups and the HTTP service. It reads no clock: its "now" is the
+    /// The engine itself, for profiles, communities and backups. It reads no clock: its "now" is the
     /// newest public post.
     pub fn engine(&self) -> &Arc<Engine> {
+        self.0.engine()
+    }
+
+    /// The engine with its place among the replicas, if it has any, for the HTTP service.
+    pub fn replica(&self) -> &Replica {
         &self.0
     }
+}
+
+fn assembled(engine: Engine, generator: Option<Arc<dyn TagWriter>>) -> Arc<Engine> {
+    Arc::new(generator.into_iter().fold(engine, Engine::with_generator))
 }
 
 fn present(query: &Query) -> Query {

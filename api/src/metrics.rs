@@ -71,7 +71,8 @@ pub fn text(state: &State) -> Result<String, std::fmt::Error> {
 fn levels(state: &State) -> Registry {
     let status = state.engine().ok().map(|engine| engine.status());
     let (model, generator) = (status.as_ref().and_then(|status| status.model.as_ref()), state.generator());
-    let last_rebuild = state.rebuilds.record().last;
+    let (last_rebuild, following) = (state.rebuilds.record().last, state.following());
+    let behind = following.as_ref().zip(status.as_ref()).map(|(log, status)| log.end.saturating_sub(status.position));
     let levels = [
         ("ready", "Whether the service is ready", Some(status.is_some().into())),
         ("posts", "Public posts and reposts held", status.as_ref().map(|status| status.posts.into())),
@@ -89,6 +90,8 @@ fn levels(state: &State) -> Registry {
         ("generator_ready", "Whether the generator answers", Some((generator.state == GeneratorState::Ready).into())),
         ("generator_queue", "Texts that wait for the generator", Some(generator.queued as f64)),
         ("jetstream_connected", "Whether the feed is connected", state.is_following_feed().map(f64::from)),
+        ("log_reachable", "Whether the shared log answers", following.map(|log| log.error.is_none().into())),
+        ("log_entries_behind", "Entries of the shared log that are still to be applied", behind.map(|n| n as f64)),
     ];
     let mut registry = Registry::with_prefix(PREFIX);
     for (name, help, value) in levels {

@@ -5,12 +5,13 @@ use std::sync::{Arc, LazyLock};
 use actix_web::HttpResponse;
 use actix_web::http::header;
 use actix_web::web::{self, ServiceConfig};
+use utoipa::IntoParams;
 use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Content, Info, OpenApi, Ref, ResponseBuilder};
 use utoipa_swagger_ui::Config;
 
-use crate::http::no_such_route;
+use crate::http::{After, no_such_route};
 use crate::keys::Access;
 use crate::routes;
 
@@ -41,6 +42,9 @@ fn document() -> OpenApi {
 /// Adds what the gate and the input readers can answer for any handler.
 fn add_shared_parts(operation: &mut Operation, access: Access) {
     let (keyed, has_body) = (access > Access::Open, operation.request_body.is_some());
+    if keyed {
+        operation.parameters.get_or_insert_default().extend(After::into_params(|| None).into_iter().map(Into::into));
+    }
     let errors = [
         ("400", has_body || operation.parameters.is_some(), "The request is not valid"),
         ("401", keyed, "The key is missing or wrong"),
@@ -48,7 +52,7 @@ fn add_shared_parts(operation: &mut Operation, access: Access) {
         ("408", has_body, "The body did not arrive in time"),
         ("413", has_body, "The body is too large, or has too many events"),
         ("415", has_body, "The body is compressed"),
-        ("503", keyed || has_body, "Starting, overloaded, or unable to use the disk. See `Retry-After`"),
+        ("503", keyed || has_body, "Starting, overloaded, behind, or unable to use the log. See `Retry-After`"),
     ];
     for (status, _, description) in errors.into_iter().filter(|&(_, applies, _)| applies) {
         let content = Content::new(Some(Ref::from_schema_name("ErrorReply")));

@@ -1,14 +1,14 @@
 //! The service as a server of its own.
 
 use std::net::TcpListener;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, thread};
 
 use actix_web::rt::{self, System};
 use actix_web::{App, HttpServer};
 use futures_util::future::select;
-use tagweave_engine::Engine;
+use tagweave_replica::Replica;
 
 use crate::http::{connection, no_such_route};
 use crate::{Service, openapi};
@@ -26,10 +26,10 @@ impl Service {
     /// Serves until SIGTERM or Ctrl-C, then finishes the requests that are under way.
     ///
     /// `open` runs on another thread, so that `/health` answers while a long log loads. If it fails, so does this.
-    pub fn serve<E>(
+    pub fn serve<R: Into<Replica>, E>(
         &self,
         listener: TcpListener,
-        open: impl FnOnce() -> Result<Arc<Engine>, E> + Send + 'static,
+        open: impl FnOnce() -> Result<R, E> + Send + 'static,
     ) -> Result<(), E>
     where
         E: From<io::Error> + From<tagweave_engine::Error> + Send + 'static,

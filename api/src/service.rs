@@ -11,6 +11,7 @@ use actix_web::web::{Data, ServiceConfig};
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
 use tagweave_engine::Engine;
+use tagweave_replica::{Following, Replica};
 
 use crate::http::{ApiError, Result};
 use crate::lanes::{Lane, Lanes, Ticket};
@@ -31,7 +32,7 @@ pub struct State {
     pub rebuilds: Rebuilds,
     pub map: MapCache,
     pub feed_connected: AtomicBool,
-    engine: OnceLock<Arc<Engine>>,
+    replica: OnceLock<Replica>,
     stopping: (Mutex<bool>, Condvar),
 }
 
@@ -45,25 +46,25 @@ impl Service {
             rebuilds: Rebuilds::default(),
             map: MapCache::default(),
             feed_connected: AtomicBool::new(false),
-            engine: OnceLock::new(),
+            replica: OnceLock::new(),
             stopping: Default::default(),
         }))
     }
 
     /// Builds a first model if need be, which blocks, then becomes ready and begins the scheduled rebuilds and the
-    /// feed. A second call does nothing.
-    pub fn start(&self, engine: Arc<Engine>) -> std::result::Result<(), tagweave_engine::Error> {
-        let state = &self.0;
-        if state.engine.get().is_some() {
+    /// feed. It takes an `Arc<Engine>`, or a [`Replica`] if the log is shared. A second call does nothing.
+    pub fn start(&self, replica: impl Into<Replica>) -> std::result::Result<(), tagweave_engine::Error> {
+        let (state, replica) = (&self.0, replica.into());
+        if state.replica.get().is_some() {
             return Ok(());
         }
-        upkeep::prepare(state, &engine)?;
-        if state.engine.set(Arc::clone(&engine)).is_ok() {
+        upkeep::prepare(state, &replica)?;
+        if state.replica.set(replica.clone()).is_ok() {
             if state.options.clock == Clock::Wall {
-                self.spawn(&engine, upkeep::run);
+                self.spawn(&replica, upkeep::run);
             }
             if let Some(url) = state.options.jetstream.clone() {
-                self.spawn(&engine, move |state, engine| feeds::follow(state, engine, &url));
+                self.spawn(&replica, move |state, replica| feeds::follow(state, replica, &url));
             }
             tracing::info!("ready");
         }
@@ -81,16 +82,25 @@ impl Service {
         self.0.stopping.1.notify_all();
     }
 
-    fn spawn(&self, engine: &Arc<Engine>, work: impl FnOnce(&State, &Engine) + Send + 'static) {
-        let (state, engine) = (self.0.clone(), Arc::clone(engine));
-        thread::spawn(move || work(&state, &engine));
+    fn spawn(&self, replica: &Replica, work: impl FnOnce(&State, &Replica) + Send + 'static) {
+        let (state, replica) = (self.0.clone(), replica.clone());
+        thread::spawn(move || work(&state, &replica));
     }
 }
 
 impl State {
-    pub fn engine(&self) -> Result<&Arc<Engine>> {
+    pub fn replica(&self) -> Result<&Replica> {
         let starting = || ApiError::unavailable("not_ready", "the service is still loading; try again shortly");
-        self.engine.get().ok_or_else(starting)
+        self.replica.get().ok_or_else(starting)
+    }
+
+    pub fn engine(&self) -> Result<&Arc<Engine>> {
+        self.replica().map(Replica::engine)
+    }
+
+    /// How it is keeping up with a shared log, if it has one.
+    pub fn following(&self) -> Option<Following> {
+        self.replica.get()?.following()
     }
 
     pub fn generator(&self) -> GeneratorStatus {

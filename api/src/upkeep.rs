@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tagweave_engine::{Engine, Error, Status};
 use tagweave_events::Time;
+use tagweave_replica::Replica;
 
 use crate::clock::{self, Clock};
 use crate::options::Schedule;
@@ -56,21 +57,20 @@ impl Drop for Running<'_> {
 }
 
 /// What must happen before the service is ready. Under the wall clock training is left to the background.
-pub fn prepare(state: &State, engine: &Engine) -> Result<(), Error> {
-    match state.options.clock {
-        Clock::Events if engine.needs_rebuild() => rebuild(state, engine, None).map(drop),
-        Clock::Wall if engine.status().model.is_none() => {
-            // Without a model the live state still ranks, so a full disk need not keep the service down.
-            if let Err(cause) = engine.refresh(Some(clock::wall())) {
-                tracing::error!("the first model could not be built, so there are no communities yet: {cause}");
-            }
-            Ok(())
-        }
-        _ => Ok(()),
+pub fn prepare(state: &State, replica: &Replica) -> Result<(), Error> {
+    if state.options.clock == Clock::Events {
+        return replica.build_if(Engine::needs_rebuild, |engine| rebuild(state, engine, None)).map(drop);
     }
+    let built =
+        replica.build_if(|engine| engine.status().model.is_none(), |engine| engine.refresh(Some(clock::wall())));
+    // Without a model the live state still ranks, so a full disk need not keep the service down.
+    if let Err(cause) = built {
+        tracing::error!("the first model could not be built, so there are no communities yet: {cause}");
+    }
+    Ok(())
 }
 
-/// Rebuilds, and records how it went.
+/// Rebuilds, and records how it went. The caller has this replica's turn to build.
 pub fn rebuild(state: &State, engine: &Engine, at: Option<Time>) -> Result<Status, Error> {
     let running = Running::begin(&state.rebuilds);
     tracing::info!("rebuilding the model");
@@ -86,17 +86,25 @@ pub fn rebuild(state: &State, engine: &Engine, at: Option<Time>) -> Result<Statu
     outcome
 }
 
-/// Rebuilds whenever one is due, until the service stops.
-pub fn run(state: &State, engine: &Engine) {
-    while state.rest(TICK) {
+/// Rebuilds whenever one is due and no other replica does it first, until the service stops.
+pub fn run(state: &State, replica: &Replica) {
+    let wanted = |engine: &Engine| {
         let record = state.rebuilds.record();
-        let rested = record.last.map(|(ended, took)| (ended.elapsed(), took));
+        // Another replica's rebuild calls for the same rest as one's own.
+        let last = record.last.max(replica.following().and_then(|following| following.adopted));
+        let rested = last.map(|(ended, took)| (ended.elapsed(), took));
         let age = engine.status().model.map(|model| age(model.built_for));
-        if record.running == 0 && is_due(state.options.schedule, rested, age, engine.needs_rebuild()) {
-            // A failure is logged and recorded, and the next attempt comes after the usual rest.
-            if catch_unwind(AssertUnwindSafe(|| rebuild(state, engine, None))).is_err() {
-                state.metrics.count_rebuild(false);
-            }
+        record.running == 0
+            && !state.is_stopping()
+            && is_due(state.options.schedule, rested, age, engine.needs_rebuild())
+    };
+    while state.rest(TICK) {
+        // A failure is logged and recorded, and the next attempt comes after the usual rest.
+        let attempt = || replica.build_if(wanted, |engine| Ok(rebuild(state, engine, None).is_ok()));
+        match catch_unwind(AssertUnwindSafe(attempt)) {
+            Ok(Ok(_)) => {}
+            Ok(Err(cause)) => tracing::warn!("a rebuild is due, and could not begin: {cause}"),
+            Err(_) => state.metrics.count_rebuild(false),
         }
     }
 }

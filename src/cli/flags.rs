@@ -1,28 +1,9 @@
 //! Flags that several commands share.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use anyhow::Result;
 use clap::builder::{FalseyValueParser, RangedU64ValueParser};
 use tagweave::engine::MAX_LIMIT;
 use tagweave::events::Language;
-use tagweave::storage::DiskLog;
 use tagweave::{Method, Query, Time};
-
-#[derive(clap::Args)]
-pub struct Data {
-    /// The data folder
-    #[arg(long = "data", env = "TAGWEAVE_DATA", value_name = "DIR")]
-    pub folder: PathBuf,
-}
-
-impl Data {
-    /// The folder's log. A mistyped path is an error, not an empty installation.
-    pub fn log(&self) -> Result<Arc<DiskLog>> {
-        Ok(Arc::new(DiskLog::open_existing(&self.folder)?))
-    }
-}
 
 #[derive(clap::Args)]
 pub struct Output {

@@ -1,6 +1,7 @@
 //! The command line: what it takes, and which file runs each command.
 
 mod commands;
+mod data;
 mod flags;
 mod logs;
 mod model;
@@ -82,7 +83,7 @@ enum Command {
     Rebuild(rebuild::Args),
     /// Write a backup to standard output
     Backup(backup::Args),
-    /// Make a new data folder from a backup
+    /// Make a new data folder, or a new log on NATS, from a backup
     Restore(restore::Args),
     /// Print a shell's completion script
     Completions(completions::Args),

@@ -10,10 +10,12 @@ use clap::builder::FalseyValueParser;
 use tagweave::Settings;
 use tagweave::engine::Engine;
 use tagweave::generator::{Hub, Limits, Mt5, Options, Precision, Source, State};
+use tagweave::replica::Replica;
 use tagweave::storage::Log;
 use tagweave_generator::DEFAULT_MODEL;
 
-use super::flags::{Data, up_to};
+use super::data::Data;
+use super::flags::up_to;
 use super::print::working;
 
 const HEADING: &str = "The model";
@@ -100,18 +102,24 @@ impl Model {
         self.generator.0.is_some()
     }
 
-    /// The folder's engine, with a model that is up to date.
-    pub fn open(&self, data: &Data, download: Download) -> Result<Engine> {
-        let engine = self.open_as_it_is(data, self.settings(), download)?;
-        if engine.needs_rebuild() {
-            working("Building the model", || engine.rebuild(None))?;
-        }
-        Ok(engine)
+    /// The engine, with a model that is up to date. A shared log's model is left as it is, since replicas serve it.
+    pub fn open(&self, data: &Data, download: Download) -> Result<Arc<Engine>> {
+        let replica = self.open_as_it_is(data, self.settings(), download)?;
+        let wanted =
+            |engine: &Engine| if data.is_shared() { engine.status().model.is_none() } else { engine.needs_rebuild() };
+        replica.build_if(wanted, |engine| working("Building the model", || engine.rebuild(None)))?;
+        Ok(Arc::clone(replica.engine()))
     }
 
-    pub fn open_as_it_is(&self, data: &Data, settings: Settings, download: Download) -> Result<Engine> {
-        let log = data.log()?;
-        load(log, settings, self.start_generator(Some(&data.folder), download, None), download)
+    pub fn open_as_it_is(&self, data: &Data, settings: Settings, download: Download) -> Result<Replica> {
+        let store = data.open()?;
+        let engine = load(store.log(), settings, self.start_generator(data.folder(), download, None), download)?;
+        store.join(engine)
+    }
+
+    /// Whether the generator comes from the hub at whichever revision is newest.
+    pub fn is_unpinned(&self) -> bool {
+        matches!(self.generator.0, Some(Source::Hub { revision: None, .. }))
     }
 }
 

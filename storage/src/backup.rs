@@ -42,7 +42,7 @@ fn write_frame(out: &mut impl Write, position: Position, entry: &Entry) -> io::R
 }
 
 /// Passes each entry to `keep` and returns the log's end. Only then is the backup known to be whole.
-pub(crate) fn read(backup: impl Read, mut keep: impl FnMut(Stored) -> Result<(), Error>) -> Result<Position, Error> {
+pub fn read(backup: impl Read, mut keep: impl FnMut(Stored) -> Result<(), Error>) -> Result<Position, Error> {
     let mut input = Summed::new(BufReader::with_capacity(BUFFER_BYTES, backup));
     if input.array().map_err(unreadable)? != *MAGIC {
         return Err(bad("it is not a tagweave backup"));

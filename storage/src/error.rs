@@ -18,6 +18,15 @@ pub enum Error {
         cause: io::Error,
     },
 
+    /// The servers that keep a shared log did not answer, or refused. The same call can succeed later.
+    #[error("could not {action}: {cause}. Nothing that was acknowledged is lost, so it can be tried again")]
+    Remote {
+        /// What was being done, such as "write to the NATS stream tagweave_default_tail".
+        action: String,
+        /// Why it failed.
+        cause: String,
+    },
+
     /// The log does not hold what was written to it.
     #[error(
         "the log is damaged, and has been left as it is: {reason}. Restore a backup into an \

@@ -23,10 +23,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod backup;
+pub mod backup;
 mod disk;
 mod error;
-mod format;
+pub mod format;
 mod log;
 mod memory;
 mod summed;

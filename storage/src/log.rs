@@ -42,6 +42,8 @@ pub struct Cursor {
 }
 
 /// An ordered, durable record of events, with one snapshot of what was derived from them.
+///
+/// A log that several processes share promises less than the embedded ones, as each method says.
 pub trait Log: Send + Sync {
     /// A random number made when the log is created. A snapshot names the log it came from.
     fn id(&self) -> u128;
@@ -53,11 +55,15 @@ pub trait Log: Send + Sync {
     ///
     /// The entries of a call that fails are not read back by this handle. As after a crash,
     /// they may be there, all of them, when the log is next opened.
+    ///
+    /// A shared log keeps their order, but may put others' entries between them, store one twice,
+    /// split a large one, and keep some of them though the call fails.
     fn append(&self, entries: &[Entry]) -> Result<Position, Error>;
 
     /// Streams the entries at `positions` in order, as they stood when the call began.
     ///
-    /// It holds up neither appends nor rewrites, and `visit` may call the log.
+    /// It holds up neither appends nor rewrites, and `visit` may call the log. A shared log
+    /// that is rewritten meanwhile gives the rest as rewritten, up to where the rewrite reached.
     fn read(
         &self,
         positions: RangeInclusive<Position>,
@@ -76,7 +82,9 @@ pub trait Log: Send + Sync {
     /// The writer is buffered. The call waits for a rewrite that is under way.
     fn save_snapshot(&self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<(), Error>;
 
-    /// The snapshot, verified, or `None` if it is missing, damaged or from another log.
+    /// The snapshot, or `None` if it is missing, damaged or from another log.
+    ///
+    /// Damage may show only as an error from the stream, so read it to its end before trusting it.
     fn load_snapshot(&self) -> Result<Option<Snapshot>, Error>;
 
     /// Writes the log as it stands, while appends go on, for [`restore`](crate::restore).
@@ -89,7 +97,7 @@ pub trait Log: Send + Sync {
 pub struct Snapshot(Box<dyn BufRead + Send>);
 
 impl Snapshot {
-    /// Wraps bytes that a log has verified.
+    /// Wraps bytes that a log has verified, or verifies as they are read.
     pub fn new(bytes: impl BufRead + Send + 'static) -> Self {
         Self(Box::new(bytes))
     }

@@ -9,30 +9,30 @@ use tungstenite::handshake::server::{ErrorResponse, Request, Response};
 use crate::support::*;
 
 const V1: &str = "/subscribe";
-const V2: &str = "/xrpc/network.bsky.jetstream.subscribeEvents";
+pub const V2: &str = "/xrpc/network.bsky.jetstream.subscribeEvents";
 
 /// 2024-03-09T10:00:00Z
 const FIRST_MICROS: u64 = 1_709_978_400_000_000;
 
-struct Feed {
+pub struct Feed {
     listener: TcpListener,
     path: &'static str,
 }
 
 impl Feed {
-    fn new(path: &'static str) -> Self {
+    pub fn new(path: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         Self { listener, path }
     }
 
-    fn follower(&self, app: &Installation) -> Server {
+    pub fn follower(&self, app: &Installation) -> Server {
         let url = format!("ws://{}{}", self.listener.local_addr().unwrap(), self.path);
         app.serve(&["--no-train", "--jetstream", &url])
     }
 
     /// Answers the next connection with this status, and gives the cursor that it asked for.
-    fn answer(&self, status: u16) -> (Option<u64>, Option<WebSocket<TcpStream>>) {
+    pub fn answer(&self, status: u16) -> (Option<u64>, Option<WebSocket<TcpStream>>) {
         let (stream, _) = eventually("the consumer connects", || self.listener.accept().ok());
         stream.set_nonblocking(false).unwrap();
         let mut cursor = None;
@@ -51,7 +51,7 @@ impl Feed {
         if self.path == V1 { FIRST_MICROS + number } else { number }
     }
 
-    fn send(&self, socket: &mut WebSocket<TcpStream>, numbers: impl IntoIterator<Item = u64>) {
+    pub fn send(&self, socket: &mut WebSocket<TcpStream>, numbers: impl IntoIterator<Item = u64>) {
         for number in numbers {
             let mut commit = json!({
                 "operation": "create", "collection": "app.bsky.feed.post", "rkey": number.to_string(),
@@ -74,7 +74,7 @@ fn posts_held(server: &Server) -> u64 {
     server.get("/v1/status")["engine"]["posts"].as_u64().unwrap()
 }
 
-fn wait_for_posts(server: &Server, count: u64) {
+pub fn wait_for_posts(server: &Server, count: u64) {
     eventually("the posts arrive", || (posts_held(server) >= count).then_some(()));
 }
 

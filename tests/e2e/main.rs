@@ -12,6 +12,7 @@ mod kills;
 mod limits;
 mod mastodon;
 mod output;
+mod replicas;
 mod routes;
 mod support;
 mod upkeep;

@@ -59,6 +59,9 @@ fn events_count_at_once_and_each_bad_line_is_named() {
     let body = format!("{}\n\n{{oops\n{}\n{}", post("1", "a", "#Fresh"), json!({"type": "like"}), json!({"id": "2"}));
     let reply = server.send("POST", "/v1/events", &body).ok();
     assert_eq!((&reply["accepted"], &reply["skipped"]), (&json!(1), &json!(1)));
+    let position = reply["position"].as_u64().unwrap();
+    assert_eq!(server.get(&format!("/v1/status?after={position}"))["engine"]["position"], position);
+    assert_eq!(server.send("GET", &format!("/v1/trends?after={}", position + 1), "").error(), "400 bad_parameter");
     assert_eq!(reply["skipped_kinds"], json!({"like": 1}));
     assert_eq!(each(&reply["rejected"], "code"), ["bad_json", "missing_field"]);
     assert_eq!((&reply["rejected"][0]["line"], &reply["rejected"][1]["line"]), (&json!(3), &json!(5)));

@@ -24,6 +24,8 @@ pub struct EventsReply {
     skipped_kinds: BTreeMap<String, usize>,
     /// The records that could not be used.
     pub rejected: Vec<RejectedRecord>,
+    /// The place in the log that covers them. A read with this as `after` reflects them, on any replica.
+    position: u64,
 }
 
 /// A record that could not be used.
@@ -45,6 +47,11 @@ pub fn take_in(
     records: impl IntoIterator<Item = (u64, Record)>,
     cursor: Option<Cursor>,
 ) -> Result<EventsReply, Error> {
+    // Otherwise each waiting write would find that out in turn, and slowly.
+    if state.following().is_some_and(|following| following.error.is_some()) {
+        let (action, cause) = ("store events".into(), "the log is out of reach".into());
+        return Err(tagweave_storage::Error::Remote { action, cause }.into());
+    }
     let (mut events, mut lines, mut rejected) = (Vec::new(), Vec::new(), Vec::new());
     let mut skipped_kinds = BTreeMap::new();
     for (line, record) in records {
@@ -75,5 +82,6 @@ pub fn take_in(
         skipped,
         skipped_kinds,
         rejected: rejected.collect(),
+        position: receipt.position,
     })
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use tagweave_engine::Engine;
 use tagweave_events::{MAX_RECORD_BYTES, Record, parse_jetstream_frame};
+use tagweave_replica::{Lease, Replica};
 use tagweave_storage::Cursor;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::stream::MaybeTlsStream;
@@ -20,6 +21,8 @@ use crate::clock;
 use crate::service::State;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// How often a replica asks for the lease on a feed that another one reads.
+const STANDBY: Duration = Duration::from_secs(1);
 /// The pause after a first failure. It doubles up to [`LONGEST_PAUSE`].
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -47,15 +50,32 @@ enum Fault {
     Silent,
 }
 
-/// Reads the feed until the service stops, connecting again whenever it must.
-pub fn follow(state: &State, engine: &Engine, url: &JetstreamUrl) {
-    let (feed, mut pause, mut too_old) = (url.feed(), FIRST_PAUSE, false);
+/// Reads the feed whenever no other replica does, until the service stops.
+pub fn follow(state: &State, replica: &Replica, url: &JetstreamUrl) {
+    let role = format!("feed {}", url.feed());
     loop {
+        // The last reader's cursor is in the log.
+        let taken = replica.try_lease(&role).and_then(|lease| replica.engine().catch_up().map(|_| lease));
+        match taken {
+            Ok(Some(lease)) => read_while_held(state, replica.engine(), url, &*lease),
+            Ok(None) => {}
+            Err(cause) => tracing::warn!("could not ask for the feed's lease: {cause}"),
+        }
+        if !state.rest(STANDBY) {
+            return;
+        }
+    }
+}
+
+/// Connects again whenever it must.
+fn read_while_held(state: &State, engine: &Engine, url: &JetstreamUrl, lease: &dyn Lease) {
+    let (feed, mut pause, mut too_old) = (url.feed(), FIRST_PAUSE, false);
+    while lease.is_held() {
         let stored = engine.cursor(&feed);
         let outcome = connect(url, if too_old { Some(OLDEST) } else { stored }).and_then(|mut socket| {
             tracing::info!(feed, cursor = stored, "connected to Jetstream");
             state.feed_connected.store(true, Ordering::Relaxed);
-            Batch::new(state, engine, &feed).read(&mut socket)
+            Batch::new(state, engine, &feed).read(&mut socket, lease)
         });
         state.feed_connected.store(false, Ordering::Relaxed);
         let Err(fault) = outcome else { return };
@@ -109,15 +129,15 @@ impl<'a> Batch<'a> {
         Self { state, engine, feed, records: Vec::new(), has_events: false, cursor: None, stored: Instant::now() }
     }
 
-    /// Returns without an error only when the service stops.
-    fn read(mut self, socket: &mut Socket) -> Result<(), Fault> {
-        let outcome = self.read_frames(socket);
+    /// Returns without an error only when the service stops or the lease is lost.
+    fn read(mut self, socket: &mut Socket, lease: &dyn Lease) -> Result<(), Fault> {
+        let outcome = self.read_frames(socket, lease);
         self.store().and(outcome)
     }
 
-    fn read_frames(&mut self, socket: &mut Socket) -> Result<(), Fault> {
+    fn read_frames(&mut self, socket: &mut Socket, lease: &dyn Lease) -> Result<(), Fault> {
         let (mut heard, mut pinged) = (Instant::now(), false);
-        while !self.state.is_stopping() {
+        while !self.state.is_stopping() && lease.is_held() {
             match socket.read() {
                 Ok(message) => {
                     (heard, pinged) = (Instant::now(), false);

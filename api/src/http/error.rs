@@ -67,6 +67,10 @@ impl From<Error> for ApiError {
                     if cause.is_disk_full() { ("disk_full", "full") } else { ("disk_failed", "failing") };
                 Self::unavailable(code, format!("the service's disk is {fault}; send the request again later"))
             }
+            Error::Storage(cause @ tagweave_storage::Error::Remote { .. }) => {
+                tracing::error!("{cause}");
+                Self::unavailable("log_unavailable", "the shared log cannot be used now; send the request again later")
+            }
             other => Self::internal(other),
         }
     }

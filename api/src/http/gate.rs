@@ -1,15 +1,18 @@
-//! What happens around every handler: the key is checked before, and the reply counted after.
+//! What happens around every handler: the key is checked and `after` awaited before, and the reply counted after.
 
+use std::rc::Rc;
 use std::time::Instant;
 
-use actix_web::dev::{HttpServiceFactory, Service, ServiceRequest, ServiceResponse};
+use actix_web::body::BoxBody;
+use actix_web::dev::{HttpServiceFactory, ServiceRequest, ServiceResponse};
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::http::{Method, StatusCode};
+use actix_web::middleware::{Next, from_fn};
 use actix_web::web::{self, Data};
 use actix_web::{HttpResponse, ResponseError, Route};
 
 use super::connection::Watch;
-use super::{ApiError, Result};
+use super::{After, ApiError, Result, params};
 use crate::keys::Access;
 use crate::service::State;
 
@@ -24,29 +27,35 @@ pub fn guarded(
         .app_data(state.clone())
         .route(route.method(method.clone()))
         .default_service(web::to(move || std::future::ready(wrong_method(&method))));
-    let (state, path) = (state.clone(), std::rc::Rc::<str>::from(path));
-    resource.wrap_fn(move |request, handler| {
-        let (state, path, began) = (state.clone(), path.clone(), Instant::now());
-        let busy = Watch::of(request.request()).map(Watch::busy);
-        let admitted = match authorise(&state, &request, access) {
-            Ok(()) => Ok(handler.call(request)),
-            Err(refusal) => Err(request.into_response(refusal.error_response())),
-        };
-        async move {
-            let mut reply: ServiceResponse = match admitted {
-                Ok(handling) => handling.await?,
-                Err(refusal) => refusal,
-            };
-            drop(busy);
-            reply.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-            reply.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-            // The route's pattern and not the address, which holds user ids and drafts.
-            let (route, status, took) = (&*path, reply.status().as_u16(), began.elapsed());
-            state.metrics.count_reply(route, status, took);
-            tracing::debug!(route, status, microseconds = took.as_micros() as u64, "request");
-            Ok(reply)
-        }
-    })
+    let (state, path) = (state.clone(), Rc::<str>::from(path));
+    resource.wrap(from_fn(move |request, handler| pass(state.clone(), path.clone(), access, request, handler)))
+}
+
+async fn pass(
+    state: Data<State>,
+    path: Rc<str>,
+    access: Access,
+    request: ServiceRequest,
+    handler: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
+    let (began, busy) = (Instant::now(), Watch::of(request.request()).map(Watch::busy));
+    let mut reply = match admit(&state, &request, access).await {
+        Ok(()) => handler.call(request).await?,
+        Err(refusal) => request.into_response(refusal.error_response()),
+    };
+    drop(busy);
+    reply.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    reply.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    // The route's pattern and not the address, which holds user ids and drafts.
+    let (route, status, took) = (&*path, reply.status().as_u16(), began.elapsed());
+    state.metrics.count_reply(route, status, took);
+    tracing::debug!(route, status, microseconds = took.as_micros() as u64, "request");
+    Ok(reply)
+}
+
+async fn admit(state: &State, request: &ServiceRequest, needed: Access) -> Result<()> {
+    authorise(state, request, needed)?;
+    if needed == Access::Open { Ok(()) } else { params::<After>(request.request())?.reached(state).await }
 }
 
 fn authorise(state: &State, request: &ServiceRequest, needed: Access) -> Result<()> {

@@ -22,6 +22,7 @@ struct RebuildRequest {
 /// Rebuild the model
 ///
 /// It returns when the new model is serving, and what was deleted is gone from the disk. Other requests go on meanwhile.
+/// A replica first waits for any other that is rebuilding, and the others adopt its model soon after.
 #[utoipa::path(
     post, path = "/v1/rebuild", tag = "Operations", request_body = Option<RebuildRequest>,
     responses((status = 200, description = "The engine with its new model", body = Status))
@@ -33,5 +34,6 @@ pub async fn rebuild(state: Data<State>, request: HttpRequest, payload: Payload)
     if let Some(at) = at.filter(|at| at.seconds() > clock::wall().seconds() + MAX_SECONDS_AHEAD) {
         return Err(ApiError::invalid("future_time", format!("`at` is {at}, which is ahead of the wall clock")));
     }
-    state.answer(state.lanes.rebuilds.enter()?, move |engine| Ok(upkeep::rebuild(&shared, engine, at)?)).await
+    let rebuild = move |_: &_| Ok(shared.replica()?.build(|engine| upkeep::rebuild(&shared, engine, at))?);
+    state.answer(state.lanes.rebuilds.enter()?, rebuild).await
 }

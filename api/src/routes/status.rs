@@ -26,12 +26,23 @@ pub struct ServiceStatus {
     engine: Status,
     /// How the generator is doing.
     generator: GeneratorStatus,
-    /// Whether a rebuild is under way.
+    /// Whether a rebuild is under way in this process.
     rebuilding: bool,
     /// Why the last rebuild failed, if it did.
     rebuild_error: Option<String>,
-    /// Whether Jetstream is connected, if one is followed.
+    /// Whether Jetstream is connected, if one is followed. Among replicas, only one connects.
     jetstream_connected: Option<bool>,
+    /// How it is keeping up with the other replicas, if the log is shared.
+    replica: Option<ReplicaStatus>,
+}
+
+/// How a replica is keeping up.
+#[derive(Serialize, ToSchema)]
+struct ReplicaStatus {
+    /// The end of the shared log, when it last answered. Compare `engine.position`.
+    log_end: u64,
+    /// Why the log is out of reach, if it is. Reads go on, and writes are refused.
+    log_error: Option<String>,
 }
 
 /// The state of the engine, the model and the generator
@@ -52,5 +63,8 @@ pub async fn status(state: Data<State>) -> Result<Json<ServiceStatus>> {
         rebuilding: rebuilds.running > 0,
         rebuild_error: rebuilds.error,
         jetstream_connected: state.is_following_feed(),
+        replica: state
+            .following()
+            .map(|following| ReplicaStatus { log_end: following.end, log_error: following.error }),
     }))
 }

@@ -3,9 +3,8 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
-use tagweave::storage::Log;
 
-use crate::cli::flags::Data;
+use crate::cli::data::Data;
 use crate::cli::print::{to_stdout, working};
 
 const EXAMPLES: &str = "\
@@ -24,7 +23,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         ensure!(!io::stdout().is_terminal(), "a backup is not text; send it to a file with `> tagweave.backup`");
-        let log = self.data.log()?;
+        let log = self.data.open()?.log();
         to_stdout(|out| Ok(working("Writing the backup", || log.backup(out))?))
     }
 }

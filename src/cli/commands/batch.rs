@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use tagweave::RankedTags;
 
-use crate::cli::flags::{Data, Ranking};
+use crate::cli::data::Data;
+use crate::cli::flags::Ranking;
 use crate::cli::model::{Download, Model};
 use crate::cli::print::{json_line, printable, progress, reasons, to_stdout};
 

@@ -7,7 +7,8 @@ use clap::ValueEnum;
 use serde_json::json;
 use tagweave::engine::{Community, Engine, Membership, Topic, UserGraph};
 
-use crate::cli::flags::{Data, Output};
+use crate::cli::data::Data;
+use crate::cli::flags::Output;
 use crate::cli::model::{Download, Model};
 use crate::cli::print::{Table, json_line, to_stdout, working};
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 use tagweave::engine::Archive;
 
-use crate::cli::flags::Data;
+use crate::cli::data::Data;
 use crate::cli::print::{json_line, to_stdout};
 
 const EXAMPLES: &str = "\
@@ -21,7 +21,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let archive = Archive::open(self.data.log()?)?;
+        let archive = Archive::open(self.data.open()?.log())?;
         to_stdout(|out| {
             let mut written = Ok(());
             archive.export(|event| {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::builder::FalseyValueParser;
@@ -13,8 +12,8 @@ use serde::Serialize;
 use tagweave::Event;
 use tagweave::engine::Archive;
 use tagweave::events::{Item, ReadError, ReadOptions, Record, Rejection, input_size, read};
-use tagweave::storage::DiskLog;
 
+use crate::cli::data::Data;
 use crate::cli::flags::Output;
 use crate::cli::print::{Table, json_line, printable, progress, to_stdout};
 
@@ -33,13 +32,15 @@ const SHOWN: u64 = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("data", |data| {
+    data.help("The data folder, which is created if need be").required_unless_present("dry_run")
+}))]
 pub struct Args {
     /// Files, archives or folders of events; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The data folder, which is created if need be
-    #[arg(long, env = "TAGWEAVE_DATA", value_name = "DIR", required_unless_present = "dry_run")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: Data,
     /// Read and check everything, and store nothing
     #[arg(long, env = "TAGWEAVE_DRY_RUN", value_parser = FalseyValueParser::new())]
     dry_run: bool,
@@ -79,8 +80,7 @@ impl Args {
         for file in self.files.iter().filter(|file| *file != Path::new("-")) {
             file.metadata().with_context(|| format!("could not read {}", file.display()))?;
         }
-        let folder = self.data.as_ref().filter(|_| !self.dry_run);
-        let archive = folder.map(|folder| Archive::open(Arc::new(DiskLog::open(folder)?))).transpose()?;
+        let archive = if self.dry_run { None } else { Some(Archive::open(self.data.open_or_create()?.log())?) };
         let mut import = Import {
             archive,
             batch: Vec::new(),

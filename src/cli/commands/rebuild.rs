@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 use tagweave::Settings;
 
-use crate::cli::flags::{Data, Output};
+use crate::cli::data::Data;
+use crate::cli::flags::Output;
 use crate::cli::model::{Download, Model};
 use crate::cli::print::{json_line, to_stdout, working};
 use crate::cli::span::retention;
@@ -33,8 +34,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let settings = Settings { retain: self.retain, ..self.model.settings() };
-        let engine = self.model.open_as_it_is(&self.data, settings, Download::Never)?;
-        let status = working("Building the model", || engine.rebuild(None))?;
+        let replica = self.model.open_as_it_is(&self.data, settings, Download::Never)?;
+        let status = working("Building the model", || replica.build(|engine| engine.rebuild(None)))?;
         let (users, communities) = status.model.as_ref().map_or((0, 0), |model| (model.users, model.communities));
         to_stdout(|out| {
             Ok(if self.output.json {

@@ -4,7 +4,8 @@ use anyhow::Result;
 use tagweave::engine::Engine;
 use tagweave::events::quoted;
 
-use crate::cli::flags::{Data, Output, Ranking};
+use crate::cli::data::Data;
+use crate::cli::flags::{Output, Ranking};
 use crate::cli::model::{Download, Model};
 use crate::cli::print;
 

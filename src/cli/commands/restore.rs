@@ -5,15 +5,15 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tagweave::storage::restore;
 
-use crate::cli::flags::Data;
+use crate::cli::data::Data;
 use crate::cli::print::working;
 
 const EXAMPLES: &str = "\
 Examples:
   tagweave restore --data new-data tagweave.backup
-  zcat tagweave.backup.gz | tagweave restore --data new-data -";
+  zcat tagweave.backup.gz | tagweave restore --data new-data -
+  tagweave backup --data data | tagweave restore --log nats://127.0.0.1:4222 -";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,8 +31,8 @@ impl Args {
         } else {
             Box::new(File::open(&self.file).with_context(|| format!("could not read {}", self.file.display()))?)
         };
-        working("Restoring", || restore(backup, &self.data.folder))?;
-        tracing::info!("restored into {}", self.data.folder.display());
+        let place = working("Restoring", || self.data.restore(backup))?;
+        tracing::info!("restored into {place}");
         Ok(())
     }
 }

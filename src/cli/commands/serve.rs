@@ -4,20 +4,20 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use tagweave::Settings;
 use tagweave::generator::Mt5;
 use tagweave::http::{Clock, JetstreamUrl, Key, Keys, Options, Schedule, Service};
-use tagweave::storage::DiskLog;
 
-use crate::cli::flags::Data;
+use crate::cli::data::Data;
 use crate::cli::model::{Download, Model, load};
 use crate::cli::span::{retention, span};
 
 const EXAMPLES: &str = r#"Examples:
   tagweave serve --data data
   curl -H "Authorization: Bearer $(cat data/api-key)" http://127.0.0.1:8080/v1/trends
+  TAGWEAVE_API_KEY=one-long-secret tagweave serve --log nats://nats-1,nats-2,nats-3
 
 The page is at / and the routes are described at /docs/."#;
 
@@ -48,10 +48,10 @@ pub struct Args {
     #[arg(long, env = "TAGWEAVE_GENERATOR_DEADLINE", value_name = "SPAN", value_parser = span)]
     generator_deadline: Option<Duration>,
 
-    /// The key to every route [default: generated into DIR/api-key]
+    /// The key to every route [default: generated into DIR/api-key; required with --log]
     #[arg(long, env = "TAGWEAVE_API_KEY", value_name = "KEY", hide_env_values = true, help_heading = KEYS)]
     api_key: Option<String>,
-    /// A key that can only ask for ranked tags [default: generated into DIR/read-key]
+    /// A key that can only ask for ranked tags [default: generated into DIR/read-key; none with --log]
     #[arg(long, env = "TAGWEAVE_READ_KEY", value_name = "KEY", hide_env_values = true, help_heading = KEYS)]
     read_key: Option<String>,
 
@@ -87,13 +87,19 @@ fn clock() -> impl TypedValueParser<Value = Clock> {
 impl Args {
     pub fn run(self) -> Result<()> {
         let listener = listen(&self.listen)?;
-        let log = Arc::new(DiskLog::open(&self.data.folder)?);
-        let keys = Keys::new(self.key(&self.api_key, "api-key")?, Some(self.key(&self.read_key, "read-key")?))?;
+        let same_key = "every replica needs the same key, so with --log set TAGWEAVE_API_KEY";
+        ensure!(!self.data.is_shared() || self.api_key.is_some(), same_key);
+        let store = self.data.open_or_create()?;
+        let full = self.key(&self.api_key, "api-key")?.context("the data folder is gone")?;
+        let keys = Keys::new(full, self.key(&self.read_key, "read-key")?)?;
+        if self.data.is_shared() && self.model.is_unpinned() {
+            tracing::warn!("replicas may download different revisions of mT5; give each --generator ID@COMMIT");
+        }
         let (download, deadline) = match self.clock {
             Clock::Wall => (Download::Background, self.generator_deadline.or(usual_deadline())),
             Clock::Events => (Download::Wait, None),
         };
-        let generator = self.model.start_generator(Some(&self.data.folder), download, deadline);
+        let generator = self.model.start_generator(self.data.folder(), download, deadline);
         let usual = options(keys, generator.clone());
         let service = Service::new(Options {
             clock: self.clock,
@@ -109,22 +115,26 @@ impl Args {
         });
         let settings = Settings { retain: self.retain, ..self.model.settings() };
         tracing::info!("listening on http://{}", listener.local_addr()?);
-        service.serve(listener, move || load(log, settings, generator, download).map(Arc::new))
+        service.serve(listener, move || {
+            let engine = load(store.log(), settings, generator, download)?;
+            store.join(engine)
+        })
     }
 
-    /// The key that was given, or else the one in the folder's file of this name.
-    fn key(&self, given: &Option<String>, name: &str) -> Result<Key> {
+    /// The key that was given, or else the one in the folder's file of this name. Replicas generate none.
+    fn key(&self, given: &Option<String>, name: &str) -> Result<Option<Key>> {
         let Some(given) = given else {
-            let file = self.data.folder.join(name);
+            let Some(folder) = self.data.folder().filter(|_| !self.data.is_shared()) else { return Ok(None) };
+            let file = folder.join(name);
             tracing::info!("the {name} is in {}", file.display());
-            return Ok(Key::from_file(&file)?);
+            return Ok(Some(Key::from_file(&file)?));
         };
         // Parsed here and not by clap, whose errors repeat the value.
         let key = given.parse().with_context(|| format!("--{name} cannot be used"))?;
         if given.len() < SHORT_KEY {
             tracing::warn!("--{name} has fewer than {SHORT_KEY} characters, and could be guessed");
         }
-        Ok(key)
+        Ok(Some(key))
     }
 }
 

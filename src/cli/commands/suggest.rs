@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::recommend::note_if_unknown;
-use crate::cli::flags::{Data, Output, Ranking};
+use crate::cli::data::Data;
+use crate::cli::flags::{Output, Ranking};
 use crate::cli::model::{Download, Model};
 use crate::cli::print;
 

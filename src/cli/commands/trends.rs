@@ -6,7 +6,8 @@ use tagweave::Query;
 use tagweave::engine::{MAX_FORECAST_LIMIT, MIN_AUTHORS};
 
 use super::recommend::note_if_unknown;
-use crate::cli::flags::{Data, Output, Scope, up_to};
+use crate::cli::data::Data;
+use crate::cli::flags::{Output, Scope, up_to};
 use crate::cli::model::{Download, Model};
 use crate::cli::print;
 

@@ -14,7 +14,7 @@
 //!
 //! A new kind takes a new number, and a new field takes its record's next bit, so old bytes keep
 //! their meaning. An unknown kind or bit is refused as a newer format, never skipped, since a
-//! rewrite would lose it. The kinds and their fields are listed in [`event`].
+//! rewrite would lose it. The kinds and their fields are listed in `event.rs`.
 
 mod event;
 mod record;
@@ -26,14 +26,15 @@ use record::{Fault, Reader, Writer};
 pub(crate) const FORMAT: u8 = 1;
 
 /// An entry's position, and its stored bytes.
-pub(crate) type Stored = (Position, Vec<u8>);
+pub type Stored = (Position, Vec<u8>);
 
 /// Encodes `entries` for the positions that follow `end`.
 pub(crate) fn encode_after(end: Position, entries: &[Entry]) -> Vec<Stored> {
     entries.iter().zip(end + 1..).map(|(entry, at)| (at, encode(at, entry))).collect()
 }
 
-pub(crate) fn encode(position: Position, entry: &Entry) -> Vec<u8> {
+/// The stored form of an entry at this position.
+pub fn encode(position: Position, entry: &Entry) -> Vec<u8> {
     let mut out = Writer::default();
     out.put(&FORMAT);
     out.begin(u8::from(entry.cursor.is_some()));
@@ -49,7 +50,8 @@ pub(crate) fn encode(position: Position, entry: &Entry) -> Vec<u8> {
     bytes
 }
 
-pub(crate) fn decode(position: Position, bytes: &[u8]) -> Result<Entry, Error> {
+/// The entry that was encoded for this position.
+pub fn decode(position: Position, bytes: &[u8]) -> Result<Entry, Error> {
     let damaged = |fault| Error::Damaged { reason: format!("entry {position} {fault}") };
     match bytes.split_last_chunk() {
         Some((body, sum)) if *sum == checksum(position, body) => parse(body).map_err(|fault| match fault {

@@ -8,9 +8,13 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::lines;
+use super::{holds, lines};
 
-pub struct Installation(TempDir);
+pub struct Installation {
+    folder: TempDir,
+    /// The address of a shared log, which its commands use in place of the data folder.
+    log: Option<String>,
+}
 
 /// A command that has ended.
 pub struct Ran {
@@ -21,19 +25,28 @@ pub struct Ran {
 
 impl Installation {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), log: None }
+    }
+
+    /// One machine of those that share the log at this address.
+    pub fn sharing(address: &str) -> Self {
+        Self { log: Some(address.into()), ..Self::new() }
     }
 
     /// One that has imported these events.
     pub fn with(events: &[Value]) -> Self {
         let installation = Self::new();
-        installation.write("events.jsonl", lines(events));
-        installation.ok(&["import", "events.jsonl"]);
+        installation.import(events);
         installation
     }
 
+    pub fn import(&self, events: &[Value]) {
+        self.write("events.jsonl", lines(events));
+        self.ok(&["import", "events.jsonl"]);
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -43,13 +56,14 @@ impl Installation {
     /// Any program, in the folder, with settings that keep tagweave off the network and out of the home folder.
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env_clear().env("HF_HOME", self.path("hf")).envs([
+        command.current_dir(self.folder.path()).env_clear().env("HF_HOME", self.path("hf")).envs([
             ("TAGWEAVE_DATA", "data"),
             ("TAGWEAVE_GENERATOR", "none"),
             ("TAGWEAVE_LISTEN", "127.0.0.1:0"),
             ("TAGWEAVE_THREADS", "2"),
             ("HF_HUB_OFFLINE", "1"),
         ]);
+        command.envs(self.log.iter().map(|address| ("TAGWEAVE_LOG", address)));
         command
     }
 
@@ -98,8 +112,7 @@ impl Installation {
 
     /// Whether any file in the data folder has these bytes.
     pub fn holds(&self, text: &str) -> bool {
-        let has = |bytes: Vec<u8>| bytes.windows(text.len()).any(|window| window == text.as_bytes());
-        fs::read_dir(self.path("data")).unwrap().any(|file| fs::read(file.unwrap().path()).is_ok_and(has))
+        holds(&self.path("data"), text)
     }
 }
 

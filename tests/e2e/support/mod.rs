@@ -5,7 +5,8 @@ mod installation;
 mod network;
 mod server;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use client::{Client, KEY, READ_KEY};
@@ -19,14 +20,27 @@ pub const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Waits until `probe` gives something.
 #[track_caller]
-pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(what: &str, probe: impl FnMut() -> Option<T>) -> T {
+    within(PATIENCE, what, probe)
+}
+
+#[track_caller]
+pub fn within<T>(patience: Duration, what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     let began = Instant::now();
     loop {
         if let Some(found) = probe() {
             return found;
         }
-        assert!(began.elapsed() < PATIENCE, "gave up waiting until {what}");
+        assert!(began.elapsed() < patience, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Whether this file, or any beneath this folder, has these bytes.
+pub fn holds(path: &Path, text: &str) -> bool {
+    match fs::read_dir(path) {
+        Ok(files) => files.flatten().any(|file| holds(&file.path(), text)),
+        Err(_) => fs::read(path).is_ok_and(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes())),
     }
 }
 

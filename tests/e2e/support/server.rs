@@ -70,6 +70,13 @@ impl Server {
         self.log()
     }
 
+    /// Sends SIGKILL, and gives its log.
+    pub fn kill(self) -> String {
+        let log = self.log.clone();
+        drop(self);
+        fs::read_to_string(log).unwrap()
+    }
+
     pub fn stop(self) -> String {
         self.terminate();
         self.ended()

@@ -1,18 +1,22 @@
-//! What every log does. A new implementation adds one line to the end of this file.
+//! What every log does. The tests of the NATS log include this folder, so it reaches the crates through its parent.
 
+pub mod helpers;
+
+use std::ops::ControlFlow;
 use std::thread;
 
-use super::*;
-use crate::{Cursor, MemoryLog};
+use super::storage::{Cursor, Entry, Log, Position};
+use super::{events, storage};
+use helpers::*;
 
-fn a_new_log_is_empty(log: &dyn Log) {
+pub fn a_new_log_is_empty(log: &dyn Log) {
     assert_eq!(log.end().unwrap(), 0);
     assert_eq!(log.append(&[]).unwrap(), 0);
     assert_eq!(all(log), []);
     assert_eq!(load(log), None);
 }
 
-fn entries_are_numbered_from_one(log: &dyn Log) {
+pub fn entries_are_numbered_from_one(log: &dyn Log) {
     let cursor = Some(Cursor { feed: "bluesky".into(), value: 7 });
     let entries = [entry("a"), Entry { events: vec![post("b")], cursor }, Entry::default()];
     assert_eq!(log.append(&entries[..2]).unwrap(), 2);
@@ -21,7 +25,7 @@ fn entries_are_numbered_from_one(log: &dyn Log) {
     assert_eq!(all(log), (1..).zip(entries).collect::<Rows>());
 }
 
-fn a_read_keeps_to_its_range(log: &dyn Log) {
+pub fn a_read_keeps_to_its_range(log: &dyn Log) {
     fill(log, 5);
     assert_eq!(rows(log, 2..=4), numbered_rows(2..=4));
     assert_eq!(rows(log, 5..=9), numbered_rows([5]));
@@ -30,7 +34,7 @@ fn a_read_keeps_to_its_range(log: &dyn Log) {
     }
 }
 
-fn a_read_stops_when_told(log: &dyn Log) {
+pub fn a_read_stops_when_told(log: &dyn Log) {
     fill(log, 5);
     let mut seen = Vec::new();
     log.read(1..=5, &mut |position, _| {
@@ -41,32 +45,30 @@ fn a_read_stops_when_told(log: &dyn Log) {
     assert_eq!(seen, [1, 2]);
 }
 
-fn a_read_sees_the_log_as_it_began(log: &dyn Log) {
+pub fn a_read_misses_nothing_that_a_rewrite_keeps(log: &dyn Log) {
     // Megabytes, so that the read cannot have fetched them all before the first visit.
-    let large = entry(&"x".repeat(600_000));
-    log.append(&vec![large.clone(); 6]).unwrap();
+    let large = entry(&"x".repeat(200_000));
+    log.append(&vec![large.clone(); 40]).unwrap();
     let mut seen = Vec::new();
-    log.read(1..=Position::MAX, &mut |position, entry| {
-        if position == 1 {
-            fill(log, 7);
-            erase(log, &[1, 2, 3, 4, 5, 6]);
+    log.read(1..=40, &mut |position, entry| {
+        if [1, 20].contains(&position) {
+            erase(log, &[1]);
         }
         seen.push((position, entry == large));
         ControlFlow::Continue(())
     })
     .unwrap();
-    assert_eq!(seen, [1, 2, 3, 4, 5, 6].map(|position| (position, true)));
-    assert_holds(log, [7]);
+    assert_eq!(seen, Vec::from_iter((1..=40).map(|position| (position, true))));
 }
 
-fn a_rewrite_edits_only_up_to_its_position(log: &dyn Log) {
+pub fn a_rewrite_edits_only_up_to_its_position(log: &dyn Log) {
     log.append(&[entry("a"), entry("b"), entry("c")]).unwrap();
     log.rewrite(2, &mut |position, entry| entry.events.push(post(&position.to_string()))).unwrap();
     let longer = |text, added| Entry::from(vec![post(text), post(added)]);
     assert_eq!(all(log), [(1, longer("a", "1")), (2, longer("b", "2")), (3, entry("c"))]);
 }
 
-fn a_rewrite_keeps_the_positions_the_end_and_the_id(log: &dyn Log) {
+pub fn a_rewrite_keeps_the_positions_the_end_and_the_id(log: &dyn Log) {
     fill(log, 5);
     let id = log.id();
     erase(log, &[1, 3, 5]);
@@ -75,14 +77,14 @@ fn a_rewrite_keeps_the_positions_the_end_and_the_id(log: &dyn Log) {
     assert_holds(log, [2, 4, 6]);
 }
 
-fn an_entry_left_with_only_a_cursor_is_kept(log: &dyn Log) {
+pub fn an_entry_left_with_only_a_cursor_is_kept(log: &dyn Log) {
     let cursor = Some(Cursor { feed: "feed".into(), value: 1 });
     log.append(&[Entry { events: vec![post("a")], cursor: cursor.clone() }]).unwrap();
     erase(log, &[1]);
     assert_eq!(all(log), [(1, Entry { events: Vec::new(), cursor })]);
 }
 
-fn appends_and_reads_go_on_during_a_rewrite(log: &dyn Log) {
+pub fn appends_and_reads_go_on_during_a_rewrite(log: &dyn Log) {
     fill(log, 3);
     log.rewrite(Position::MAX, &mut |position, entry| {
         fill(log, 3 + position);
@@ -93,31 +95,39 @@ fn appends_and_reads_go_on_during_a_rewrite(log: &dyn Log) {
     assert_holds(log, 4..=6);
 }
 
-fn racing_appends_and_rewrites_lose_nothing(log: &dyn Log) {
+/// Appends pairs from three threads while rewriting and calling `check`. Gives each pair with the position returned.
+pub fn race(log: &dyn Log, check: impl Fn(Rows)) -> Vec<(Position, [Entry; 2])> {
     let append_pairs = |writer: u32| {
         let pairs = (0..20).map(|round| [0, 1].map(|n| entry(&format!("{writer} {round} {n}"))));
-        pairs.flat_map(|pair| (log.append(&pair).unwrap() - 1..).zip(pair)).collect::<Rows>()
+        pairs.map(|pair| (log.append(&pair).unwrap(), pair)).collect::<Vec<_>>()
     };
-    let mut acknowledged: Rows = thread::scope(|scope| {
+    thread::scope(|scope| {
         let writers = [0, 1, 2].map(|writer| scope.spawn(move || append_pairs(writer)));
         while !writers.iter().all(|writer| writer.is_finished()) {
             erase(log, &[]);
-            assert_eq!(all(log).len() % 2, 0, "half of a batch is visible");
+            check(all(log));
         }
         writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect()
-    });
-    acknowledged.sort_by_key(|row| row.0);
-    assert_eq!(all(log), acknowledged);
+    })
 }
 
-fn no_snapshot_outlives_a_rewrite(log: &dyn Log) {
+pub fn racing_appends_and_rewrites_lose_nothing(log: &dyn Log) {
+    let pairs = race(log, |rows| assert!(rows.iter().zip(1..).all(|(row, at)| row.0 == at), "a gap is visible"));
+    let rows = all(log);
+    for (end, [first, second]) in pairs {
+        assert!(rows.contains(&(end, second)));
+        assert!(rows.iter().any(|(position, entry)| *position < end && *entry == first));
+    }
+}
+
+pub fn no_snapshot_outlives_a_rewrite(log: &dyn Log) {
     fill(log, 1);
     save(log, b"derived from entry 1");
     erase(log, &[1]);
     assert_eq!(load(log), None);
 }
 
-fn a_backup_restores_to_the_same_entries_under_a_new_id(log: &dyn Log) {
+pub fn a_backup_restores_to_the_same_entries_under_a_new_id(log: &dyn Log) {
     fill(log, 4);
     erase(log, &[2, 4]);
     let (_folder, copy) = restored(&backup_of(log));
@@ -128,14 +138,14 @@ fn a_backup_restores_to_the_same_entries_under_a_new_id(log: &dyn Log) {
 }
 
 /// Runs each test on the log in `$new`, a pair whose first half keeps its resources alive.
-macro_rules! contract {
-    ($name:ident, $new:expr) => {
-        contract!($name, $new,
+macro_rules! suite {
+    ($(#[$attribute:meta])* $name:ident, $new:expr) => {
+        contract::suite!(@each [$(#[$attribute])*] $name, $new,
             a_new_log_is_empty
             entries_are_numbered_from_one
             a_read_keeps_to_its_range
             a_read_stops_when_told
-            a_read_sees_the_log_as_it_began
+            a_read_misses_nothing_that_a_rewrite_keeps
             a_rewrite_edits_only_up_to_its_position
             a_rewrite_keeps_the_positions_the_end_and_the_id
             an_entry_left_with_only_a_cursor_is_kept
@@ -145,17 +155,19 @@ macro_rules! contract {
             a_backup_restores_to_the_same_entries_under_a_new_id
         );
     };
-    ($name:ident, $new:expr, $($test:ident)+) => {
+    (@each $attributes:tt $name:ident, $new:expr, $($test:ident)+) => {
         mod $name {
             use super::*;
-            $(#[test]
-            fn $test() {
-                let (_resources, log) = $new;
-                super::$test(&log);
-            })+
+            $(contract::suite!(@one $attributes $new, $test);)+
+        }
+    };
+    (@one [$($attribute:tt)*] $new:expr, $test:ident) => {
+        #[test]
+        $($attribute)*
+        fn $test() {
+            let (_resources, log) = $new;
+            contract::$test(&log);
         }
     };
 }
-
-contract!(memory, ((), MemoryLog::default()));
-contract!(disk, disk_log(0));
+pub(crate) use suite;
