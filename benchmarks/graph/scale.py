@@ -29,6 +29,16 @@ def activity(network: Planted, posts_per_user: int, follows_per_user: int) -> It
         yield network.items(np.repeat(authors, TERMS_PER_POST), 200, vocabulary)
 
 
+def entropy(labels: Array) -> float:
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+    return float(-shares @ np.log(shares))
+
+
+def nmi(found: Array, planted: Array) -> float:
+    """Normalised mutual information: 1 for the same partition, 0 for unrelated ones."""
+    return 2 - 2 * entropy(planted << 32 | found) / (entropy(found) + entropy(planted))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("users", type=int)
@@ -43,7 +53,8 @@ def main() -> None:
     print(
         f"{network.users:,} simulated users: {run.seconds:.1f} s, {run.cpu_seconds:.1f} CPU s,"
         f" {run.added_megabytes:.0f} MB beyond the input; {len(sizes)} communities"
-        f" ({network.count} planted), the largest of {sizes.max():,}"
+        f" ({network.count} planted), the largest of {sizes.max():,},"
+        f" NMI {nmi(run.result, network.community):.3f}"
     )
 
 

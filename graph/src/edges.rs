@@ -121,7 +121,7 @@ impl Edges {
 
     /// The node's edges. An unknown node has none.
     #[inline]
-    pub fn row(&self, node: usize) -> impl ExactSizeIterator<Item = Entry> + Clone {
+    pub fn row(&self, node: usize) -> impl ExactSizeIterator<Item = Entry> + DoubleEndedIterator + Clone {
         match *self {
             Self::Exact(ref rows) => Either::Left(rows.row(node).iter().copied()),
             Self::Packed(ref rows, packing) => {

@@ -29,6 +29,7 @@
 //! ```
 
 mod activity;
+mod cache;
 mod digest;
 mod edges;
 mod entry;

@@ -1,6 +1,6 @@
 //! The temporal multiplex graph: for each period, two layers over the same users.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use petgraph::csr::Csr;
 use petgraph::visit::EdgeRef;
@@ -39,14 +39,13 @@ pub type LayerGraph = Csr<(), f32>;
 pub fn layers(activity: &dyn Activity, settings: &Settings) -> Multiplex {
     let topics = Topics::fit(activity, settings);
     let mut weaver = Weaver::new(activity, settings, &topics);
-    let mut periods: Vec<[Arc<LayerGraph>; 2]> = Vec::new();
-    let mut earlier = Weak::new();
+    let (mut periods, mut earlier) = (Vec::new(), None);
     for period in 0..activity.period_count() {
         let Slice { following, retweet } = weaver.period(period, |_| ());
-        let unchanged = periods.last().filter(|_| earlier.ptr_eq(&Arc::downgrade(&following)));
-        let shared = unchanged.map_or_else(|| layer_graph(&following), |[following, _]| Arc::clone(following));
-        periods.push([shared, layer_graph(&retweet)]);
-        earlier = Arc::downgrade(&following);
+        let unchanged = earlier.filter(|(edges, _)| Arc::ptr_eq(edges, &following));
+        let graph = unchanged.map_or_else(|| layer_graph(&following), |(_, graph)| graph);
+        periods.push([Arc::clone(&graph), layer_graph(&retweet)]);
+        earlier = Some((following, graph));
     }
     Multiplex { users: activity.users().len(), periods }
 }

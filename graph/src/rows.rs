@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::cache::{BEYOND_CACHE, prefetch};
 use crate::entry::Entry;
 
 /// Rows that a thread builds at a time: enough to pay for the hand-over, few enough to balance.
@@ -56,16 +57,19 @@ impl<T: Copy + Default + Send> Rows<T> {
     /// Groups `(row, entry)` pairs by row, keeping their order. They are read twice.
     pub fn group<I: Iterator<Item = (u32, T)>>(count: usize, pairs: impl Fn() -> I) -> Self {
         let mut ends = vec![0u32; count];
-        pairs().for_each(|(row, _)| ends[row as usize] += 1);
+        in_batches(pairs(), &mut ends, |batch, ends| batch.iter().for_each(|pair| ends[pair.0 as usize] += 1));
         let mut total = 0;
         for end in &mut ends {
             total += std::mem::replace(end, total);
         }
         let mut entries = vec![T::default(); total as usize];
-        pairs().for_each(|(row, entry)| {
-            let end = &mut ends[row as usize];
-            entries[*end as usize] = entry;
-            *end += 1;
+        in_batches(pairs(), &mut ends, |batch, ends| {
+            // All places are found before any is written to, so that the writes do not wait for each other.
+            for (row, _) in &mut *batch {
+                let end = &mut ends[*row as usize];
+                *row = std::mem::replace(end, *end + 1);
+            }
+            batch.iter().for_each(|&(place, entry)| entries[place as usize] = entry);
         });
         Self { ends, entries }
     }
@@ -106,4 +110,26 @@ impl<T: Copy + Default + Send> Rows<T> {
     pub fn pairs(&self) -> impl Iterator<Item = (u32, T)> {
         (0..self.len()).flat_map(|index| self.row(index).iter().map(move |&entry| (index as u32, entry)))
     }
+}
+
+/// Hands over `(row, entry)` pairs a few at a time, with their rows' `ends` in the cache.
+fn in_batches<T: Copy + Default>(
+    pairs: impl Iterator<Item = (u32, T)>,
+    ends: &mut [u32],
+    mut work: impl FnMut(&mut [(u32, T)], &mut [u32]),
+) {
+    const BATCH: usize = 512;
+    let mut batch = [Default::default(); BATCH];
+    let left = pairs.fold(0, |held, pair| {
+        batch[held] = pair;
+        if held + 1 < BATCH {
+            return held + 1;
+        }
+        if ends.len() > BEYOND_CACHE {
+            prefetch(batch.iter().map(|pair| ends[pair.0 as usize]));
+        }
+        work(&mut batch, ends);
+        0
+    });
+    work(&mut batch[..left], ends);
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use crate::cache::prefetch;
 use crate::edges::Edges;
 use crate::entry::{keep_heaviest, keep_ranked, scaled};
 use crate::identity::{carry_ids, rename_after};
@@ -98,9 +99,7 @@ fn remember(past: &Edges, memory: f32, new: [(&Edges, f32); 2], most: usize) -> 
         users * most,
         || SparseTally::new(users, held),
         |tally, user, row| {
-            for (edges, factor) in all {
-                scaled(edges.row(user), factor).for_each(|(other, weight)| tally.add(other, weight));
-            }
+            all.iter().for_each(|&(edges, factor)| tally.add_all(scaled(edges.row(user), factor)));
             row.extend(tally.drain());
             keep_heaviest(row, most);
         },
@@ -114,6 +113,7 @@ fn favour_lasting(ties: &Edges, history: &[Vec<u32>], memory: f32, span: f32) ->
     (0..ties.len()).for_each(|user| by_user.extend(history.iter().map(|labels| labels[user])));
     let groups_of = |user: usize| &by_user[user * history.len()..][..history.len()];
     Edges::build(ties.len(), ties.size(), |user, row| {
+        prefetch(ties.row(user).filter_map(|tie| groups_of(tie.0 as usize).first().copied()));
         row.extend(ties.row(user).map(|(other, weight)| {
             let groups = groups_of(user).iter().zip(groups_of(other as usize));
             let together =

@@ -1,5 +1,6 @@
 //! Sums of weights by id, for one row after another.
 
+use crate::cache::{BEYOND_CACHE, prefetch};
 use crate::entry::Entry;
 
 /// Sums positive weights by id, and is emptied in time proportional to the ids it holds.
@@ -23,6 +24,14 @@ impl Tally {
         *sum += weight;
     }
 
+    /// Gets ready to add to these ids.
+    #[inline]
+    pub fn prefetch(&self, ids: impl Iterator<Item = u32>) {
+        if self.sums.len() > BEYOND_CACHE {
+            prefetch(ids.map(|id| self.get(id).to_bits()));
+        }
+    }
+
     #[inline]
     pub fn get(&self, id: u32) -> f32 {
         self.sums[id as usize]
@@ -39,6 +48,7 @@ impl Tally {
 /// A [`Tally`] for a few ids out of many. It is a hash table, and so stays in the nearest cache.
 pub(crate) struct SparseTally {
     slots: Tally,
+    /// The id in each slot. It is empty if there are so few ids that each is its own slot.
     owners: Vec<u32>,
 }
 
@@ -47,26 +57,32 @@ impl SparseTally {
     pub fn new(ids: usize, most: usize) -> Self {
         // A collision is a mispredicted branch, so the table is kept nearly empty.
         const SLOTS_PER_ID: usize = 32;
-        let slots = ids.min(most * SLOTS_PER_ID).next_power_of_two();
-        Self { slots: Tally::new(slots), owners: vec![0; slots] }
+        let slots = (most * SLOTS_PER_ID).next_power_of_two();
+        let (slots, owners) = if ids <= slots.max(BEYOND_CACHE) { (ids, Vec::new()) } else { (slots, vec![0; slots]) };
+        Self { slots: Tally::new(slots), owners }
     }
 
     #[inline]
-    pub fn add(&mut self, id: u32, weight: f32) {
-        // An odd factor scatters runs of ids, and gives each its own slot if there are enough.
-        let mask = self.owners.len() as u32 - 1;
-        let mut slot = id.wrapping_mul(0x9e37_79b9) & mask;
-        while (self.owners[slot as usize] ^ id).min(self.slots.get(slot).to_bits()) != 0 {
-            slot = (slot + 1) & mask;
-        }
-        self.owners[slot as usize] = id;
-        self.slots.add(slot, weight);
+    pub fn add_all(&mut self, entries: impl Iterator<Item = Entry>) {
+        let Some(mask) = (self.owners.len() as u32).checked_sub(1) else {
+            return entries.for_each(|(id, weight)| self.slots.add(id, weight));
+        };
+        entries.for_each(|(id, weight)| {
+            // The factor scatters runs of ids.
+            let mut slot = id.wrapping_mul(0x9e37_79b9) & mask;
+            // The slot has another owner and a sum, tested in one branch.
+            while (self.owners[slot as usize] ^ id).min(self.slots.get(slot).to_bits()) != 0 {
+                slot = (slot + 1) & mask;
+            }
+            self.owners[slot as usize] = id;
+            self.slots.add(slot, weight);
+        });
     }
 
     /// As [`Tally::drain`].
     #[inline]
     pub fn drain(&mut self) -> impl Iterator<Item = Entry> {
-        self.slots.drain().map(|(slot, sum)| (self.owners[slot as usize], sum))
+        self.slots.drain().map(|(slot, sum)| (self.owners.get(slot as usize).copied().unwrap_or(slot), sum))
     }
 }
 
@@ -78,7 +94,7 @@ mod tests {
     fn ids_that_want_the_same_slot_keep_their_own_sums() {
         let mut tally = SparseTally::new(1 << 30, 3);
         for ids in [[5, 5 + (1 << 20), 5 + (1 << 21)], [5 + (1 << 21), 0, 5]] {
-            [(0, 1.0), (1, 2.0), (0, 4.0), (2, 8.0), (1, 16.0)].iter().for_each(|&(at, w)| tally.add(ids[at], w));
+            tally.add_all([0, 1, 0, 2, 1].map(|at| ids[at]).into_iter().zip([1.0, 2.0, 4.0, 8.0, 16.0]));
             assert_eq!(tally.drain().collect::<Vec<_>>(), [(ids[0], 5.0), (ids[1], 18.0), (ids[2], 8.0)]);
         }
     }

@@ -49,6 +49,7 @@ impl Leiden {
             let level = Level { network: &network, expectation, order: visiting_order(groups.len(), seed) };
             level.settle(&mut groups);
             let mut parts = level.refine(&groups);
+            drop(level);
             let count = renumber(&mut parts);
             if count == groups.len() {
                 break;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Network;
+use crate::cache::{BEYOND_CACHE, prefetch};
 use crate::entry::Entry;
 use crate::tally::Tally;
 
@@ -44,6 +45,10 @@ impl Level<'_> {
             let node = node as usize;
             queued[node] = false;
             let (own, strength, row) = (groups[node], strengths[node], edges.row(node));
+            if groups.len() > BEYOND_CACHE {
+                let around = row.clone().map(|edge| groups[edge.0 as usize]);
+                prefetch(around.map(|group| tally.get(group).to_bits() ^ totals[group as usize].to_bits() as u32));
+            }
             row.clone().for_each(|(other, weight)| tally.add(groups[other as usize], weight));
             totals[own as usize] -= f64::from(strength);
             let cost = |group: u32| strength * self.expectation * totals[group as usize] as f32;
@@ -84,9 +89,15 @@ impl Level<'_> {
             if joined[at] {
                 continue;
             }
-            for &(other, weight) in gather(&mut inside, edges.row(at), |other| groups[other] == groups[at]) {
-                tally.add(parts[other as usize], weight);
+            if groups.len() > BEYOND_CACHE {
+                prefetch(edges.row(at).map(|edge| groups[edge.0 as usize] ^ parts[edge.0 as usize]));
             }
+            let inside = gather(&mut inside, edges.row(at), |other| groups[other] == groups[at]);
+            if groups.len() > BEYOND_CACHE {
+                let around = inside.iter().map(|edge| parts[edge.0 as usize]);
+                prefetch(around.map(|part| tally.get(part).to_bits() ^ totals[part as usize].to_bits()));
+            }
+            inside.iter().for_each(|&(other, weight)| tally.add(parts[other as usize], weight));
             let cost = |part: u32| strengths[at] * self.expectation * totals[part as usize];
             let part = best_of(&mut tally, (node, 0.0), cost);
             parts[at] = part;

@@ -2,6 +2,7 @@
 
 use petgraph::unionfind::UnionFind;
 
+use crate::cache::prefetch;
 use crate::edges::Edges;
 use crate::rows::Rows;
 use crate::tally::Tally;
@@ -43,9 +44,11 @@ impl Network {
             || Tally::new(count),
             |tally, group, row| {
                 let rows = || members.row(group).iter().map(|member| self.edges.row(member.0 as usize));
-                // Touching every row before any is summed lets their cache misses overlap.
-                std::hint::black_box(rows().filter_map(|mut row| row.next()).fold(0, |all, edge| all ^ edge.0));
-                rows().flatten().for_each(|(other, weight)| tally.add(groups[other as usize], weight));
+                prefetch(rows().filter_map(|mut edges| Some(edges.next()?.0 ^ edges.next_back()?.0)));
+                for edges in rows() {
+                    tally.prefetch(edges.clone().map(|edge| groups[edge.0 as usize]));
+                    edges.for_each(|(other, weight)| tally.add(groups[other as usize], weight));
+                }
                 row.extend(tally.drain());
                 row.retain(|edge| edge.0 as usize != group);
             },

@@ -1,5 +1,6 @@
 //! Similarity by shared items, such as tags or followers: the cosine of tf-idf vectors.
 
+use crate::cache::prefetch;
 use crate::edges::Edges;
 use crate::entry::{Entry, keep_heaviest};
 use crate::random::hash;
@@ -33,10 +34,11 @@ pub(crate) fn by_overlap(holdings: Rows<u32>, most: usize, postings: usize, seed
                 break;
             }
         }
-        // Touching every list before any is summed lets their cache misses overlap.
-        std::hint::black_box(reads.iter().filter_map(|read| read.0.first()).fold(0, |all, entry| all ^ entry.0));
+        // Where the next user's lists lie is fetched along with the start of this user's.
+        let next = vectors.row(user + 1).iter().take(SHORTEST_READ).map(|next| index.row(next.0 as usize).len() as u32);
+        prefetch(reads.iter().filter_map(|(part, _)| Some(part.first()?.0 ^ part.last()?.0)).chain(next));
         for (part, weight) in reads.drain(..) {
-            part.iter().for_each(|&(other, theirs)| tally.add(other, weight * theirs));
+            tally.add_all(part.iter().map(|&(other, theirs)| (other, weight * theirs)));
         }
         row.extend(tally.drain());
         row.retain(|entry| entry.0 as usize != user);

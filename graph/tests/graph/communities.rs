@@ -1,10 +1,15 @@
 use tagweave_graph::{Demographics, Settings, Structure, analyse};
 
 use crate::lists::Lists;
-use crate::planted::{CLEAR, Plan, memberships, nmi};
+use crate::planted::{CLEAR, ITEMS, Plan, memberships, nmi};
 
 fn communities_of(activity: &Lists) -> Vec<Option<u32>> {
     memberships(&analyse(activity, &Settings::default(), &[]), activity)
+}
+
+fn on_threads(threads: usize, activity: &Lists, seed: u64) -> Structure {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
+    pool.install(|| analyse(activity, &Settings { seed, ..Settings::default() }, &[]))
 }
 
 #[test]
@@ -95,12 +100,26 @@ fn neighbours_share_the_users_interests() {
 #[test]
 fn the_result_is_the_same_on_any_number_of_threads_and_after_saving() {
     let (activity, _) = Plan { users: 1_500, noise: 0.5, draws: [4, 2, 4, 8], ..CLEAR }.grow(7);
-    let run = |threads, seed| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| analyse(&activity, &Settings { seed, ..Settings::default() }, &[]))
-    };
+    let run = |threads, seed| on_threads(threads, &activity, seed);
     let found = run(1, 0);
     assert!(found == run(2, 0) && found == run(5, 0) && found != run(1, 1));
     let saved = postcard::to_stdvec(&found).unwrap();
+    assert!(found == postcard::from_bytes::<Structure>(&saved).unwrap());
+}
+
+#[test]
+fn a_network_large_enough_to_be_packed_is_as_true_and_as_repeatable() {
+    let (activity, truth) = Plan { users: 200_000, groups: 20, periods: 2, draws: [4, 0, 1, 4], ..CLEAR }.grow(8);
+    let found = on_threads(1, &activity, 0);
+    let score = nmi(&memberships(&found, &activity), &truth[0]);
+    // With one user fewer, nothing is rounded and the score is 0.876.
+    assert!(score > 0.86, "it scores {score}");
+    let group = |user: u32| truth[0][user as usize];
+    let writes_as_group = |&user: &u32| found.topic_terms(found.user_topics(user)[0].0)[0].0 / ITEMS == group(user);
+    let is_near_group = |&user: &u32| found.neighbours(user).next().is_some_and(|near| group(near.0) == group(user));
+    let last = 199_000..200_000;
+    let right = (last.clone().filter(writes_as_group).count(), last.filter(is_near_group).count());
+    assert!(right.0 > 750 && right.1 > 750, "{right:?} of 1,000 have their group's topic and neighbour");
+    let saved = postcard::to_stdvec(&on_threads(3, &activity, 0)).unwrap();
     assert!(found == postcard::from_bytes::<Structure>(&saved).unwrap());
 }
