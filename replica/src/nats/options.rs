@@ -10,7 +10,7 @@ use super::address::Login;
 use super::{Address, OpenError};
 
 /// A server that misses two pings is left for another.
-const PING_INTERVAL: Duration = Duration::from_secs(5);
+const PING_INTERVAL: Duration = Duration::from_secs(3);
 
 /// nats-server's default `max_payload`, which the largest valid event fits.
 pub(super) const MESSAGE_BYTES: usize = 1 << 20;

@@ -2,10 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{TcpListener, TcpStream, UdpSocket};
 use std::path::PathBuf;
 use std::process::{Child, Command};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -25,11 +25,17 @@ struct Node {
     process: Option<Child>,
 }
 
-/// A free port from below the range that the system hands out, so that it stays free while its server is down.
+/// A port that stays free while its server is down. It lies below the range that the system hands out, and holding its
+/// UDP twin keeps other runs of these tests off it.
 fn free_port() -> u16 {
-    static TRIED: AtomicU32 = AtomicU32::new(0);
-    let next = || 20_000 + ((std::process::id() * 500 + TRIED.fetch_add(1, Ordering::Relaxed)) % 12_000) as u16;
-    std::iter::repeat_with(next).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
+    static RESERVED: Mutex<Vec<UdpSocket>> = Mutex::new(Vec::new());
+    let reserve = |port| {
+        let twin = UdpSocket::bind(("127.0.0.1", port)).ok()?;
+        TcpListener::bind(("127.0.0.1", port)).ok()?;
+        RESERVED.lock().unwrap().push(twin);
+        Some(port)
+    };
+    (20_000..32_000).find_map(reserve).unwrap()
 }
 
 impl Nats {
@@ -144,6 +150,11 @@ impl Nats {
 
 impl Drop for Nats {
     fn drop(&mut self) {
-        (0..self.servers.len()).for_each(|server| self.kill(server));
+        for server in 0..self.servers.len() {
+            self.kill(server);
+            if std::thread::panicking() {
+                eprintln!("{}", fs::read_to_string(self.file(server, "log")).unwrap_or_default());
+            }
+        }
     }
 }
