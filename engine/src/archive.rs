@@ -47,7 +47,10 @@ impl Archive {
     pub fn public_posts(&self, mut visit: impl FnMut(Post)) -> Result<()> {
         let ledger = &self.ledger;
         let is_public = |post: &Post| {
-            ledger.post_id(&post.id).and_then(|id| ledger.card(id)).is_some_and(|card| card.public && !card.repost)
+            ledger
+                .post_id(&post.id)
+                .and_then(|id| ledger.card(id))
+                .is_some_and(|card| card.is_public() && !card.is_repost())
         };
         self.export(|event| {
             if let Event::Post(mut post) = event
@@ -80,11 +83,7 @@ pub(crate) fn surviving(ledger: &Ledger, position: u64, event: Event) -> Option<
     if let Event::Post(post) = &mut event {
         let card = ledger.card(ledger.post_id(&post.id)?)?;
         post.tags = Some(
-            ledger
-                .tags_of(card.content)
-                .iter()
-                .map(|written| ledger.spellings.name(written.spelling).to_owned())
-                .collect(),
+            ledger.tags_of(card.content).map(|written| ledger.spellings.name(written.spelling).to_owned()).collect(),
         );
     }
     Some(event)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
 use tagweave_events::{Event, Time};
-use tagweave_storage::{Cursor, Entry, Log, MemoryLog};
+use tagweave_storage::{Cursor, Entry, Log, MemoryLog, Position};
 
 use crate::error::Result;
 use crate::intake::{Intake, Receipt, append, read_after};
@@ -25,11 +25,14 @@ pub struct World {
 }
 
 impl World {
+    pub fn apply(&mut self, position: Position, entry: &Entry) {
+        self.state.apply_entry(position, entry);
+        self.changes += entry.events.len() as u64;
+    }
+
     pub fn catch_up(&mut self, log: &dyn Log) -> Result<()> {
-        self.state.ledger.position = read_after(log, self.state.ledger.position, |position, entry| {
-            self.state.apply_entry(position, &entry);
-            self.changes += entry.events.len() as u64;
-        })?;
+        let end = read_after(log, self.state.ledger.position, |position, entry| self.apply(position, &entry))?;
+        self.state.ledger.position = end;
         Ok(())
     }
 
@@ -40,10 +43,7 @@ impl World {
             ledger.apply_entry(position, &entry);
             changes += entry.events.len() as u64;
         })?;
-        let posts: Vec<_> = ledger.cards().map(|(id, card)| (card.time, id)).collect();
-        let mut state = State::unindexed(ledger);
-        state.index_in_bulk(posts);
-        Ok(Self { state, model, changes })
+        Ok(Self { state: State::indexed(ledger), model, changes })
     }
 }
 

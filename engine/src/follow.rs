@@ -8,9 +8,6 @@ use crate::error::Result;
 use crate::intake::{Intake, read_after};
 use crate::snapshot;
 
-/// Events applied between chances for readers to get in.
-const EVENTS_PER_LOCK: usize = 32;
-
 impl Engine {
     /// The last log entry that replies reflect.
     pub fn position(&self) -> Position {
@@ -41,13 +38,10 @@ impl Engine {
 
     /// Only the holder of the intake may change the state, so that it follows the log's order.
     pub(crate) fn apply(&self, _turn: &MutexGuard<Intake>, position: Position, entry: &Entry) {
-        for events in entry.events.chunks(EVENTS_PER_LOCK) {
-            let mut world = self.world.write();
-            events.iter().for_each(|event| world.state.apply(position, event));
-            world.changes += events.len() as u64;
-            RwLockWriteGuard::unlock_fair(world);
-        }
-        self.world.write().state.ledger.advance(position, entry.cursor.as_ref());
+        let mut world = self.world.write();
+        world.apply(position, entry);
+        // Readers get in between entries.
+        RwLockWriteGuard::unlock_fair(world);
     }
 
     /// Brings a world up to date, and serves from it.

@@ -16,6 +16,7 @@ use crate::learn::Task;
 use crate::model::{Survey, Word};
 use crate::query::Query;
 use crate::rank::{Ask, community_of, community_tags, display};
+use crate::rebuild::Start;
 use crate::reply::{
     Behavioural, Community, Demographic, Homophilic, Membership, ModelStatus, Neighbour, Social, Status, Topic,
     UserProfile,
@@ -57,12 +58,12 @@ fn leading(ask: &Ask, scores: FxHashMap<TagId, f32>) -> Vec<String> {
 fn profile(ask: &Ask, id: UserId) -> UserProfile {
     let (ledger, society) = (ask.ledger, &ask.model.society);
     let (user, history) = (&ledger.users[id], &ask.index.users[id]);
-    let reposts = ask.own_posts().filter(|(_, card)| card.repost).count() as u32;
+    let reposts = ask.own_posts().filter(|(_, card)| card.is_repost()).count() as u32;
     let mut tags: FxHashMap<TagId, f32> = FxHashMap::default();
     for written in ask.own_posts().take(PROFILE_POSTS).flat_map(|(_, card)| ledger.tags_of(card.content)) {
         *tags.entry(written.tag).or_default() += 1.0;
     }
-    let follows_them = |other: &&UserId| ledger.users[**other].is_visible() && ledger.users[**other].follows.is_on(id);
+
     let neighbours = society.neighbours(id).filter(|&(other, _)| ledger.users[other].is_visible() && ask.hears(other));
     let profile = UserProfile {
         user: ledger.user_names.name(id).to_owned(),
@@ -76,7 +77,7 @@ fn profile(ask: &Ask, id: UserId) -> UserProfile {
         },
         social: Social {
             following: user.follows.on().filter(|&(other, _)| !ledger.users[other].deleted).count() as u32,
-            followers: user.followers.iter().filter(follows_them).count() as u32,
+            followers: user.followers,
             responses: history.responses.len() as u32,
         },
         behavioural: Behavioural { posts: history.posts.len() as u32 - reposts, reposts, tags: leading(ask, tags) },
@@ -158,14 +159,14 @@ impl Engine {
         })
     }
 
-    /// Builds the graph afresh from the public history, in less time than [`Engine::refresh`]. Writers wait for it.
+    /// Builds the graph afresh from the public history, which takes about as long as [`Engine::refresh`].
     pub fn graph(&self) -> UserGraph {
-        // Writers wait here rather than at the lock, where readers would queue behind them.
-        let _no_writes = self.intake.lock();
-        let World { state, model, .. } = &*self.world.read();
-        let survey = Survey::of(state, self.settings.periods, time(u32::MAX));
-        let node = |&user: &UserId| (state.ledger.user_names.name(user).to_owned(), model.society.community(user));
-        UserGraph { multiplex: layers(&survey, &self.settings.graph()), nodes: survey.nodes.iter().map(node).collect() }
+        let Start { ledger, communities, .. } = self.start(None);
+        let ledger = ledger.compacted(0);
+        let survey = Survey::of(&ledger, ledger.cards().len(), time(u32::MAX), self.settings.periods);
+        let node = |name: &str| (name.to_owned(), communities.of(name));
+        let nodes = survey.nodes.iter().map(|&user| node(ledger.user_names.name(user))).collect();
+        UserGraph { multiplex: layers(&survey, &self.settings.graph()), nodes }
     }
 
     /// Up to `limit` ids that start with `prefix`, of users who have posted, followed or given a profile.
@@ -214,7 +215,7 @@ impl Engine {
             suggest,
             forecast,
         });
-        let newest_post = state.index.span().map(|(_, newest)| time(newest));
+        let newest_post = state.span().map(|(_, newest)| time(newest));
         Status {
             position: state.ledger.position,
             posts: state.index.posts,

@@ -9,7 +9,8 @@ use tagweave_storage::{Entry, Log, Position};
 use crate::error::Result;
 use crate::ledger::Ledger;
 
-/// An entry is closed at this many events, so that fetching one post's text stays cheap.
+/// An entry is closed at this many events, so that readers wait little while it is applied, and fetching one post's
+/// text stays cheap.
 const ENTRY_EVENTS: usize = 256;
 
 /// An entry stays within this many bytes, unless one event has more, so that it fits a message of a shared log.

@@ -1,6 +1,7 @@
 //! Which tags, for whom, now? The live state, the model, the rankers and the trends, behind one [`Engine`].
 
 mod archive;
+mod background;
 mod best;
 mod clock;
 mod engine;
@@ -15,7 +16,7 @@ mod learn;
 mod ledger;
 mod lists;
 mod model;
-mod names;
+mod packed;
 mod query;
 mod rank;
 mod rebuild;

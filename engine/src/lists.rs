@@ -51,9 +51,7 @@ impl Engine {
     pub fn hour_table(&self, at: Option<tagweave_events::Time>) -> Vec<(String, TagHour)> {
         let World { state, model, .. } = &*self.world.read();
         let ask = Ask::live(state, model, None, &Query { at, ..Query::default() });
-        live_tags(&ask)
-            .map(|tag| (ask.ledger.tags.name(tag).to_owned(), TagHour::of(ask.index, tag, ask.now)))
-            .collect()
+        live_tags(&ask).map(|tag| (ask.ledger.tags.name(tag).to_owned(), TagHour::of(&ask, tag))).collect()
     }
 
     fn list(

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use tagweave_events::Time;
 
+use crate::background::in_background;
 use crate::clock::{Moment, time};
 use crate::engine::{Engine, World};
 use crate::error::Result;
-use crate::index::Change;
-use crate::learn::{Lessons, Plan, Rankers, replay};
+use crate::ids::{Id, UserId};
+use crate::learn::{Lessons, Plan, Rankers, Replay};
 use crate::ledger::{Fate, Ledger};
 use crate::model::{Model, Shortlist, Society};
-use crate::names::Names;
+use crate::packed::Names;
 use crate::reply::Status;
 use crate::snapshot;
 use crate::state::State;
@@ -23,13 +24,20 @@ const TRIALS: [usize; 2] = [30, 120];
 const SMALL: u64 = 20_000;
 
 /// What a rebuild starts from.
-struct Start {
-    ledger: Ledger,
+pub struct Start {
+    pub ledger: Ledger,
     now: Moment,
-    /// The users of the last model, and the community of each.
-    members: Names<crate::ids::UserId>,
-    communities: Vec<Option<u32>>,
+    pub communities: Communities,
     rankers: Rankers,
+}
+
+/// The users of the last model, and the community of each.
+pub struct Communities(Names<UserId>, Vec<Option<u32>>);
+
+impl Communities {
+    pub fn of(&self, user: &str) -> Option<u32> {
+        self.1[self.0.get(user)?.index()]
+    }
 }
 
 impl Engine {
@@ -56,63 +64,76 @@ impl Engine {
     /// Replays the history into examples, as a rebuild does for training. The model is left as it is.
     pub fn lessons(&self, plan: Plan, at: Option<Time>) -> Result<Lessons> {
         let Start { ledger, now, .. } = self.start(at);
-        replay(&mut State::unindexed(ledger), &*self.log, &self.settings, plan, now)
+        self.replay(&mut State::unindexed(ledger.compacted(self.horizon(now))), plan, now).lessons()
     }
 
-    fn start(&self, at: Option<Time>) -> Start {
-        let (intake, world) = (self.intake.lock(), self.world.read());
-        let (ledger, now) = (world.state.ledger.clone(), world.state.now(at));
-        let (users, rankers) = (world.model.society.nodes.clone(), world.model.rankers.clone());
-        let communities = (0..users.len() as u32).map(|node| world.model.society.structure.community(node)).collect();
-        drop((world, intake));
-        let horizon = self
-            .settings
-            .retain
-            .map_or(0, |retain| Duration::from_secs(now.into()).saturating_sub(retain).as_secs() as Moment);
+    fn replay<'a>(&'a self, state: &'a mut State, plan: Plan, now: Moment) -> Replay<'a> {
+        Replay { state, log: &*self.log, settings: &self.settings, plan, now }
+    }
+
+    pub(crate) fn start(&self, at: Option<Time>) -> Start {
+        // Writers wait here rather than at the lock, where readers would queue behind them.
+        let _no_writes = self.intake.lock();
+        let World { state, model: Model { society, rankers, .. }, .. } = &*self.world.read();
         Start {
-            members: ledger.user_names.renumber(&users).0,
-            communities,
-            ledger: ledger.compacted(horizon),
-            now,
-            rankers,
+            communities: Communities(
+                state.ledger.user_names.renumber(&society.nodes).0,
+                society.nodes.iter().map(|&user| society.community(user)).collect(),
+            ),
+            ledger: state.ledger.clone(),
+            now: state.now(at),
+            rankers: rankers.clone(),
         }
+    }
+
+    /// Posts before this are past the retention period.
+    fn horizon(&self, now: Moment) -> Moment {
+        let oldest = |retain| Duration::from_secs(now.into()).saturating_sub(retain).as_secs() as Moment;
+        self.settings.retain.map_or(0, oldest)
     }
 
     fn build(&self, at: Option<Time>, train: bool) -> Result<Status> {
         let _one_at_a_time = self.rebuilding.lock();
-        // Threads of its own keep a rebuild's work out of the way of whatever else uses the shared ones.
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build()?;
-        let mut world = threads.install(|| self.build_world(self.start(at), train))?;
-        if world.state.ledger.needs_erasing {
-            self.erase(&world.state.ledger)?;
-            world.state.ledger.needs_erasing = false;
-        }
-        snapshot::save(&*self.log, &world)?;
-
+        let start = self.start(at);
+        let world = in_background(|| {
+            let mut world = self.build_world(start, train)?;
+            if world.state.ledger.needs_erasing {
+                self.erase(&world.state.ledger)?;
+                world.state.ledger.needs_erasing = false;
+                tracing::debug!("erased from the log");
+            }
+            snapshot::save(&*self.log, &world)?;
+            tracing::debug!("saved the snapshot");
+            Ok(world)
+        })?;
         self.swap_in(world)?;
         Ok(self.status())
     }
 
     fn build_world(&self, start: Start, train: bool) -> Result<World> {
-        let Start { ledger, now, members, communities, mut rankers } = start;
-        let (public, hidden): (Vec<_>, Vec<_>) =
-            ledger.cards().map(|(id, card)| (id, card.public)).partition(|&(_, public)| public);
-        let mut state = State::unindexed(ledger);
+        let Start { ledger, now, communities, mut rankers } = start;
+        let ledger = ledger.compacted(self.horizon(now));
+        tracing::debug!("compacted the ledger");
+        // Before there is an index, so that the graph and the index are never in memory together.
+        let previous = |user| communities.of(ledger.user_names.name(user));
+        let society = Society::fit(&ledger, ledger.cards().len(), time(Moment::MAX), &self.settings, previous);
+        drop(communities);
+        tracing::debug!("found the communities");
+
+        let (posts, mut state) = (ledger.cards().ids(), State::unindexed(ledger));
         if train {
             let plan = Plan { trials: if self.generator.is_some() { TRIALS } else { [0, 0] }, ..Plan::REBUILD };
-            let lessons = replay(&mut state, &*self.log, &self.settings, plan, now)?;
-            rankers = Rankers::learn(&lessons, self.generator.as_deref(), self.settings.seed)?;
+            rankers = self.replay(&mut state, plan, now).rankers(self.generator.as_deref())?;
         } else {
             if !self.settings.train {
                 rankers = Rankers::default();
             }
-            state.reindex(Change::Add, public.into_iter().map(|(id, _)| id));
+            state.index_all(posts.clone(), true);
         }
-        let previous = |user| communities[members.get(state.ledger.user_names.name(user))?.0 as usize];
-        let society = Society::fit(&state, &self.settings, time(Moment::MAX), previous);
+        tracing::debug!("indexed the public posts");
         let shortlist = Shortlist::of(&state.index, now);
         // Only now, so that nothing above can have seen them.
-        state.reindex(Change::Add, hidden.into_iter().map(|(id, _)| id));
+        state.index_all(posts, false);
         let settings = crate::Settings { train, ..self.settings.clone() };
         Ok(World { state, model: Model { built: Some((now, settings)), society, shortlist, rankers }, changes: 0 })
     }

@@ -23,33 +23,41 @@ impl State {
         Self { ledger, index }
     }
 
-    /// Adds posts to the index or removes them, as the ledger has them now.
-    pub fn reindex(&mut self, change: Change, posts: impl IntoIterator<Item = PostId>) {
-        for id in posts {
-            if let Some(card) = self.ledger.card(id) {
-                self.index.change(change, &self.ledger, id, card);
+    /// Indexes posts that arrived in any order, without inserting into the middle of a list.
+    pub fn indexed(ledger: Ledger) -> Self {
+        let Self { ledger, mut index } = Self::unindexed(ledger);
+        let mut posts: Vec<PostId> = ledger.cards().ids().collect();
+        posts.iter().for_each(|&id| index.change_terms(Change::Add, &ledger, id));
+        posts.sort_by_key(|&id| ledger.cards()[id].time);
+        posts.into_iter().for_each(|id| index.change_histories(Change::Add, &ledger, id));
+        Self { ledger, index }
+    }
+
+    /// Adds a post to the index or removes it, as the ledger has it now.
+    pub fn reindex(&mut self, change: Change, post: PostId) {
+        self.index.change_histories(change, &self.ledger, post);
+        self.index.change_terms(change, &self.ledger, post);
+    }
+
+    /// Adds the public posts, or the others.
+    pub fn index_all(&mut self, posts: impl Iterator<Item = PostId>, public: bool) {
+        for post in posts {
+            if self.ledger.cards()[post].is_public() == public {
+                self.reindex(Change::Add, post);
             }
         }
     }
 
-    /// Fills an empty index from posts that arrived in any order, without inserting into the middle of a list.
-    pub fn index_in_bulk(&mut self, mut posts: Vec<(Moment, PostId)>) {
-        posts.sort_unstable();
-        self.index.unordered_postings = true;
-        self.reindex(Change::Add, posts.into_iter().map(|(_, id)| id));
-        self.index.order_postings();
-    }
-
-    pub fn apply(&mut self, position: Position, event: &Event) {
+    fn apply(&mut self, position: Position, event: &Event) {
         let mut affected = self.ledger.affected_by(event);
         // Newest first, so that lists shrink from their ends.
-        self.reindex(Change::Remove, affected.iter().rev().copied());
+        affected.iter().rev().for_each(|&post| self.reindex(Change::Remove, post));
         self.ledger.apply_event(position, event);
         self.index.fit(&self.ledger);
         if let (Event::Post(post), true) = (event, affected.is_empty()) {
             affected.extend(self.ledger.post_id(&post.id));
         }
-        self.reindex(Change::Add, affected);
+        affected.into_iter().for_each(|post| self.reindex(Change::Add, post));
     }
 
     pub fn apply_entry(&mut self, position: Position, entry: &Entry) {
@@ -57,8 +65,13 @@ impl State {
         self.ledger.advance(position, entry.cursor.as_ref());
     }
 
+    /// The times of the first and the newest public post.
+    pub fn span(&self) -> Option<(Moment, Moment)> {
+        self.index.span(self.ledger.cards())
+    }
+
     /// The moment to rank for: `at`, but never before the newest public post.
     pub fn now(&self, at: Option<Time>) -> Moment {
-        at.map(moment).max(self.index.span().map(|(_, newest)| newest)).unwrap_or(0)
+        at.map(moment).max(self.span().map(|(_, newest)| newest)).unwrap_or(0)
     }
 }

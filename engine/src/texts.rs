@@ -19,10 +19,7 @@ pub type Wanted = Vec<(PostId, (Position, String))>;
 
 /// The user's latest posts of their own that have words.
 pub fn latest_posts(ask: &Ask) -> Wanted {
-    let written = ask
-        .own_posts()
-        .take(SEARCHED)
-        .filter(|(_, card)| !card.repost && !ask.ledger.words_of(card.content).is_empty());
+    let written = ask.own_posts().take(SEARCHED).filter(|(_, card)| !card.is_repost() && card.content.word_count() > 0);
     written.filter_map(|(post, _)| Some((post, ask.ledger.whereabouts(post)?))).take(LATEST_POSTS).collect()
 }
 

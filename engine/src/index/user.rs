@@ -1,15 +1,14 @@
 //! One user's history.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
-use super::Change;
+use super::{Change, Timeline};
 use crate::clock::Moment;
-use crate::ids::{PostId, TagId};
-use crate::ledger::Card;
+use crate::ids::{Id, PostId, TagId};
+use crate::ledger::Cards;
+use crate::packed::Sorted;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 enum Manner {
     Written,
     Reposted,
@@ -17,7 +16,16 @@ enum Manner {
     Hidden,
 }
 
-type Key = (TagId, Manner, Moment, PostId);
+/// A tag and a manner of using it, as one number that sorts by tag.
+type Kind = u32;
+
+fn kind(tag: TagId, manner: Manner) -> Kind {
+    (tag.index() as u32) << 2 | manner as u32
+}
+
+fn tag_of(kind: Kind) -> TagId {
+    TagId::new(kind as usize >> 2)
+}
 
 /// The times of the same user's uses of a tag on either side of one use.
 #[derive(Clone, Copy)]
@@ -34,67 +42,71 @@ pub(super) struct Around {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct UserHistory {
-    /// Their posts of every visibility, oldest first.
-    pub posts: Vec<(Moment, PostId)>,
-    /// Other people's public reposts of them and replies to them, oldest first.
-    pub responses: Vec<(Moment, PostId)>,
+    /// Their posts of every visibility.
+    pub posts: Timeline,
+    /// Other people's public reposts of them and replies to them.
+    pub responses: Timeline,
     /// Each tag that they have used in public, under the time of its last use, oldest first.
     pub tags: Vec<(Moment, TagId)>,
-    uses: BTreeSet<Key>,
+    /// By kind, then by time.
+    uses: Sorted<(Kind, PostId)>,
 }
 
 impl UserHistory {
     /// Returns what the tag's public counts need, or `None` if the post is not public.
-    pub(super) fn change_use(&mut self, change: Change, tag: TagId, post: PostId, card: &Card) -> Option<Around> {
-        let manner = match (card.public, card.repost) {
+    pub(super) fn change_use(&mut self, change: Change, cards: &Cards, tag: TagId, post: PostId) -> Option<Around> {
+        let card = &cards[post];
+        let is_before = |wanted: Kind| {
+            move |&(kind, other): &(Kind, PostId)| {
+                kind < wanted || kind == wanted && (cards[other].time, other) < (card.time, post)
+            }
+        };
+        let around = card.is_public().then(|| {
+            let [written, reposted] = [Manner::Written, Manner::Reposted].map(|manner| {
+                let wanted = kind(tag, manner);
+                let (mut before, mut after) = self.uses.around(is_before(wanted));
+                let time =
+                    |found: Option<&(Kind, PostId)>| found.filter(|one| one.0 == wanted).map(|one| cards[one.1].time);
+                Neighbours { previous: time(before.next()), next: time(after.find(|one| **one != (wanted, post))) }
+            });
+            let next = [written.next, reposted.next].into_iter().flatten().min();
+            Around { any: Neighbours { previous: written.previous.max(reposted.previous), next }, written }
+        });
+        let manner = match (card.is_public(), card.is_repost()) {
             (false, _) => Manner::Hidden,
             (true, false) => Manner::Written,
             (true, true) => Manner::Reposted,
         };
-        let key = (tag, manner, card.time, post);
-        self.uses.remove(&key);
-        let around = card.public.then(|| {
-            let [written, reposted] =
-                [Manner::Written, Manner::Reposted].map(|manner| self.neighbours((tag, manner, card.time, post)));
-            let next = [written.next, reposted.next].into_iter().flatten().min();
-            Around { any: Neighbours { previous: written.previous.max(reposted.previous), next }, written }
-        });
-        if change == Change::Add {
-            self.uses.insert(key);
-        }
+        change.in_runs(&mut self.uses, (kind(tag, manner), post), is_before(kind(tag, manner)));
         if let Some(Neighbours { previous, next: None }) = around.as_ref().map(|around| around.any) {
             change.latest(&mut self.tags, tag, previous, card.time);
         }
         around
     }
 
-    fn neighbours(&self, key: Key) -> Neighbours {
-        let time =
-            |other: Option<&Key>| other.filter(|other| (other.0, other.1) == (key.0, key.1)).map(|other| other.2);
-        Neighbours { previous: time(self.uses.range(..key).next_back()), next: time(self.uses.range(key..).next()) }
-    }
-
-    fn range(&self, tag: TagId, first: Manner, last: Manner) -> impl DoubleEndedIterator<Item = &Key> {
-        self.uses.range((tag, first, 0, PostId(0))..=(tag, last, Moment::MAX, PostId(u32::MAX)))
+    /// The first tag that they have used, from this number on.
+    fn used_from(&self, tag: usize) -> Option<TagId> {
+        let first = kind(TagId::new(tag), Manner::Written);
+        self.uses.at(|one| one.0 < first).map(|one| tag_of(one.0))
     }
 
     pub fn has_used(&self, tag: TagId) -> bool {
-        self.uses.range((tag, Manner::Written, 0, PostId(0))..).next().is_some_and(|key| key.0 == tag)
+        self.used_from(tag.index()) == Some(tag)
     }
 
     /// Their latest uses of a tag, up to `most` each of posts, reposts and posts that are not public.
-    pub fn uses_of(&self, tag: TagId, most: usize) -> impl Iterator<Item = (Moment, PostId)> + '_ {
+    pub fn uses_of(&self, tag: TagId, most: usize) -> impl Iterator<Item = PostId> + '_ {
         let manners: &[Manner] =
             if self.has_used(tag) { &[Manner::Written, Manner::Reposted, Manner::Hidden] } else { &[] };
-        manners
-            .iter()
-            .flat_map(move |&manner| self.range(tag, manner, manner).rev().take(most))
-            .map(|key| (key.2, key.3))
+        manners.iter().flat_map(move |&manner| {
+            let wanted = kind(tag, manner);
+            let (before, _) = self.uses.around(move |one| one.0 <= wanted);
+            before.take_while(move |one| one.0 == wanted).take(most).map(|one| one.1)
+        })
     }
 
     /// Every tag that they have used, in public or not, in ascending order.
     pub fn used_tags(&self) -> impl Iterator<Item = TagId> + '_ {
-        let after = |tag: u32| self.uses.range((TagId(tag), Manner::Written, 0, PostId(0))..).next().map(|key| key.0);
-        std::iter::successors(after(0), move |tag| after(tag.0 + 1))
+        std::iter::successors(self.used_from(0), |tag| self.used_from(tag.index() + 1))
     }
 }

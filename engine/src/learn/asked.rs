@@ -7,7 +7,7 @@ use tagweave_events::{TokenKind, tokens};
 use super::Examples;
 
 use crate::ids::TagId;
-use crate::rank::{Ask, Candidates};
+use crate::rank::{Ask, Case};
 
 /// A wrong candidate is trained on for sure up to this place in some source's list, and ever less often after.
 const SURE_PLACES: f32 = 3.0;
@@ -39,13 +39,14 @@ impl Asked {
         right.dedup();
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let (mut examples, mut kept) = (Examples::new(ask.task()), Vec::new());
-        Candidates::gather(ask, |candidates| {
+        Case::gather(ask, |case| {
+            let candidates = case.candidates();
             let is_right = |tag: TagId| right.binary_search(&tag).is_ok();
             // With no right candidate there is nothing to learn, though a held-out question still counts as missed.
-            if !held_out && !candidates.list.iter().any(|candidate| is_right(candidate.tag)) {
+            if !held_out && !candidates.iter().any(|candidate| is_right(candidate.tag)) {
                 return;
             }
-            for candidate in &candidates.list {
+            for candidate in &candidates {
                 let chance = if held_out || is_right(candidate.tag) {
                     1.0
                 } else {
@@ -60,7 +61,7 @@ impl Asked {
                     kept.push(candidate.tag);
                 }
             }
-            examples.describe_question(|rows| candidates.describe(ask, &kept, rows));
+            examples.describe_question(|rows| case.describe(&kept, rows));
         });
         Self { examples, candidates: kept, right }
     }

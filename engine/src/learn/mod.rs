@@ -2,10 +2,12 @@
 
 mod asked;
 mod examples;
+mod lesson;
 mod plan;
 mod ranker;
 mod replay;
 mod study;
+mod trainee;
 mod trees;
 mod trust;
 
@@ -13,10 +15,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::asked::without_hashtags;
 pub use self::examples::{Examples, Scores};
+pub use self::lesson::{Lesson, Lessons};
 pub use self::plan::Plan;
-pub use self::ranker::{OWN, Rankers};
-pub use self::replay::{Lesson, Lessons, replay};
+pub use self::ranker::Rankers;
+pub use self::replay::Replay;
 pub use self::study::{Ablation, ablate, train_default};
+pub use self::trainee::OWN;
 pub use self::trees::{Boosting, Trees};
 
 /// What a ranker is for.

@@ -34,11 +34,11 @@ impl Plan {
     }
 
     /// The stops in order, for a history that spans `first..=last`. `drafts` lists the examples of a span.
-    pub(super) fn stops(
+    pub(super) fn stops<Drafts: Iterator<Item = (Moment, PostId)> + Clone>(
         &self,
         (first, last): (Moment, Moment),
         now: Moment,
-        drafts: impl Fn(Moment, Moment) -> Vec<(Moment, PostId)>,
+        drafts: impl Fn(Moment, Moment) -> Drafts,
     ) -> Vec<Stop> {
         // Days stay in step with `now`, however long the history has been silent.
         let end = now - now.saturating_sub(last) / DAY * DAY;
@@ -100,11 +100,7 @@ pub(super) enum About {
 }
 
 /// `count` of the items, evenly spread.
-fn spread<T>(items: Vec<T>, count: usize) -> impl Iterator<Item = T> {
-    let total = items.len();
-    items
-        .into_iter()
-        .enumerate()
-        .filter(move |(at, _)| (at + 1) * count / total > at * count / total)
-        .map(|(_, item)| item)
+fn spread<T>(items: impl Iterator<Item = T> + Clone, count: usize) -> impl Iterator<Item = T> {
+    let total = items.clone().count();
+    items.enumerate().filter(move |(at, _)| (at + 1) * count / total > at * count / total).map(|(_, item)| item)
 }

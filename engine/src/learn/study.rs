@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::replay::Lesson;
+use super::Lesson;
 use super::{Boosting, Examples, Scores, Trees};
 use crate::error::Result;
 use crate::features::Source;

@@ -115,12 +115,13 @@ impl Trees {
 
     /// Adds each row's margin to `margins`.
     pub fn add_margins(&self, values: &[f32], margins: &mut [f32]) -> Result<()> {
-        for (rows, margins) in values.chunks(BATCH * self.width()).zip(margins.chunks_mut(BATCH)) {
-            let mut padded = Vec::with_capacity(rows.len() + LANES * self.width());
-            padded.extend_from_slice(rows);
-            padded.resize(margins.len().next_multiple_of(LANES) * self.width(), 0.0);
-            let more = self.model.predict_margin_rows(&padded, Iterations::Best)?;
-            margins.iter_mut().zip(more.as_slice()).for_each(|(margin, more)| *margin += more);
+        let (whole, rest) = values.split_at(margins.len() / LANES * LANES * self.width());
+        let mut padded = rest.to_vec();
+        padded.resize(rest.len().next_multiple_of(LANES * self.width()), 0.0);
+        let mut margins = margins.iter_mut();
+        for rows in [whole, &padded].into_iter().flat_map(|rows| rows.chunks(BATCH * self.width())) {
+            let more = self.model.predict_margin_rows(rows, Iterations::Best)?;
+            more.as_slice().iter().zip(&mut margins).for_each(|(more, margin)| *margin += more);
         }
         Ok(())
     }

@@ -3,12 +3,10 @@
 use serde::{Deserialize, Serialize};
 use tagweave_events::tag_key;
 
-use super::replay::Lesson;
-use super::{Task, softmax};
+use super::{Examples, Task, softmax};
 use crate::writer::{TagWriter, merged};
 
 /// A held-out question that mT5 can be tried on.
-#[derive(Serialize, Deserialize)]
 pub struct Trial {
     /// Which of the held-out questions it is.
     pub question: usize,
@@ -42,17 +40,17 @@ impl Trust {
         (odds / (odds + 1.0 - chance)).max(self.alone)
     }
 
-    /// `margins` are the serving ranker's for the lesson's held-out rows.
-    pub(super) fn earned(generator: &dyn TagWriter, lesson: &Lesson, margins: &[f32]) -> Self {
-        let prior = Self::untested(lesson.held_out.task);
-        let questions: Vec<_> = lesson.held_out.questions().collect();
+    /// `margins` are the serving ranker's for the held-out rows.
+    pub(super) fn earned(generator: &dyn TagWriter, trials: &[Trial], held_out: &Examples, margins: &[f32]) -> Self {
+        let prior = Self::untested(held_out.task);
+        let questions: Vec<_> = held_out.questions().collect();
         let (mut hits, mut expected, mut hits_alone, mut alone) = (0.0, 0.0, 0.0, 0.0);
-        for trial in &lesson.trials {
+        for trial in trials {
             let texts: Vec<&str> = trial.texts.iter().map(String::as_str).collect();
             let Some(written) = generator.write_patiently(&texts) else { return prior };
             let rows = questions[trial.question].clone();
             // Chances are shares of the right answer among the candidates, so hits are counted the same way.
-            let mass: f32 = lesson.held_out.labels[rows.clone()].iter().sum();
+            let mass: f32 = held_out.labels[rows.clone()].iter().sum();
             let mut chances = margins[rows].to_vec();
             softmax(&mut chances);
             for key in merged(written).iter().map(|tag| tag_key(tag)).filter(|key| !trial.used.contains(key)) {

@@ -3,7 +3,7 @@
 use tagweave_events::{Account, DeletePost, Event, Link, Post, Profile, Standing, Time, Visibility};
 
 use super::latest::{Latest, Switch, Switches};
-use super::post::{Slot, Version};
+use super::posts::{Slot, Version};
 use super::{Ledger, User};
 use crate::clock::moment;
 use crate::ids::TagId;
@@ -29,7 +29,7 @@ impl Ledger {
     pub fn sanitise(&self, event: Event) -> Event {
         let Event::Post(mut post) = event else { return event };
         let original = post.repost_of_post.as_deref().and_then(|id| self.post_names.get(id));
-        let orphaned = original.is_some_and(|id| !matches!(self.posts[id], Slot::Unseen) && self.card(id).is_none());
+        let orphaned = original.is_some_and(|id| !self.posts.is_unseen(id) && self.card(id).is_none());
         let authors = [Some(&post.user), post.repost_of_user.as_ref()];
         if post.visibility == Visibility::Direct
             || orphaned
@@ -37,7 +37,7 @@ impl Ledger {
         {
             return tombstone(&post);
         }
-        let of_closed = original.and_then(|id| self.stored(id)).is_some_and(|original| !self.is_open(original));
+        let of_closed = original.and_then(|id| self.posts.live(id)).is_some_and(|original| !self.is_open(original));
         if post.visibility != Visibility::Public || of_closed {
             strip(&mut post);
         }
@@ -53,7 +53,7 @@ impl Ledger {
         let about = |name: &str, changes: &dyn Fn(&User) -> bool| {
             self.user(name).is_none_or(|user| !user.deleted && changes(user))
         };
-        let slot = |id: &str| self.post_names.get(id).map_or(&Slot::Unseen, |id| &self.posts[id]);
+        let slot = |id: &str| self.post_names.get(id).map_or(Slot::Unseen, |id| self.posts.slot(id));
         match event {
             Event::Post(post) => match slot(&post.id) {
                 Slot::Unseen => moment(post.time) >= self.horizon,
@@ -65,10 +65,14 @@ impl Ledger {
             Event::Profile(profile) => about(&profile.user, &|user| profile_is_news(user, profile)),
             Event::Account(Account { user, standing, time }) => about(user, &|user| {
                 *standing == Standing::Deleted
-                    || user.suspended.yields_to(*time, &Some(*standing == Standing::Suspended))
+                    || user.controls().suspended.yields_to(*time, &Some(*standing == Standing::Suspended))
             }),
             Event::Dismiss(dismiss) => about(&dismiss.user, &|user| {
-                flips(self.tag(&dismiss.tag).and_then(|tag| user.dismissed.get(tag)), dismiss.time, dismiss.active)
+                flips(
+                    self.tag(&dismiss.tag).and_then(|tag| user.controls().dismissed.get(tag)),
+                    dismiss.time,
+                    dismiss.active,
+                )
             }),
             Event::Ban(ban) => flips(self.tag(&ban.tag).and_then(|tag| self.bans.get(tag)), ban.time, ban.active),
         }
@@ -79,7 +83,7 @@ impl Ledger {
         let of_tag = |switches: &Switches<TagId>, tag: &str| Some(switches.get(self.tag(tag)?)?.time);
         let of_link = |link: &Link| {
             let user = self.user_names.get(&link.user)?;
-            let named = || self.named_links.get(&(user, link.relation, link.id.as_deref()?.into()))?.target;
+            let named = || self.named_links.get(user, link.relation, link.id.as_deref()?).target;
             let target = link.target.as_deref().map_or_else(named, |name| self.user_names.get(name))?;
             Some(self.users[user].links(link.relation).get(target)?.time)
         };
@@ -87,10 +91,12 @@ impl Ledger {
             Event::Post(_) | Event::DeletePost(_) => None,
             Event::Link(link) => of_link(link),
             Event::Profile(profile) => self.user(&profile.user).and_then(|user| {
-                [user.handle.time, user.location.time, user.age.time, user.opt_out.time].into_iter().max()
+                [user.handle.time, user.location.time, user.age.time, user.controls().opt_out.time].into_iter().max()
             }),
-            Event::Account(account) => self.user(&account.user).map(|user| user.suspended.time),
-            Event::Dismiss(dismiss) => self.user(&dismiss.user).and_then(|user| of_tag(&user.dismissed, &dismiss.tag)),
+            Event::Account(account) => self.user(&account.user).map(|user| user.controls().suspended.time),
+            Event::Dismiss(dismiss) => {
+                self.user(&dismiss.user).and_then(|user| of_tag(&user.controls().dismissed, &dismiss.tag))
+            }
             Event::Ban(ban) => of_tag(&self.bans, &ban.tag),
         };
         time.unwrap_or(Time::ALWAYS)
@@ -103,10 +109,9 @@ impl Ledger {
         let Some(user) = self.user_names.get(&link.user) else { return true };
         let edge = |name: &String| self.users[user].links(link.relation).get(self.user_names.get(name)?);
         let adds_to_id = |id: &String| {
-            self.named_links.get(&(user, link.relation, id.as_str().into())).is_none_or(|named| {
-                let undoes = !link.active && (named.undone.is_none() || link.time > named.undone);
-                undoes || named.target.is_none() && link.target.is_some()
-            })
+            let named = self.named_links.get(user, link.relation, id);
+            let undoes = !link.active && (named.undone.is_none() || link.time > named.undone);
+            undoes || named.target.is_none() && link.target.is_some()
         };
         link.id.as_ref().is_some_and(adds_to_id)
             || link.target.as_ref().is_some_and(|target| flips(edge(target), link.time, link.active))
@@ -121,5 +126,5 @@ fn profile_is_news(user: &User, profile: &Profile) -> bool {
     changes(&user.handle, *time, handle.as_deref().map(Box::from))
         || changes(&user.location, *time, location.as_deref().map(Box::from))
         || changes(&user.age, *time, *age)
-        || changes(&user.opt_out, *time, *opt_out)
+        || changes(&user.controls().opt_out, *time, *opt_out)
 }

@@ -1,12 +1,14 @@
 //! Folds events from the log into the ledger.
 
-use tagweave_events::{Account, Event, Language, Link, Post, Profile, Relation, Standing, Time, tag_key};
+use tagweave_events::{Account, Event, Language, Link, Post, Profile, Standing, Time, tag_key};
 use tagweave_storage::{Cursor, Entry, Position};
 
-use super::post::{Slot, Stored, Version};
-use super::{Ledger, User, handle_key};
+use super::named_links::NamedLink;
+use super::posts::{Slot, Stored, Version};
+use super::{Ledger, User};
 use crate::clock::moment;
 use crate::ids::{PostId, UserId};
+use crate::packed;
 
 impl Ledger {
     pub fn apply_entry(&mut self, position: Position, entry: &Entry) {
@@ -37,17 +39,18 @@ impl Ledger {
     fn apply(&mut self, position: Position, event: &Event, with_words: bool) {
         // Admission stamps every event before it is logged.
         let time = event.time().unwrap_or(Time::ALWAYS);
+        let affected = self.affected_by(event);
         match event {
             Event::Post(post) => self.apply_post(position, post, with_words),
             Event::DeletePost(deletion) => {
                 let id = self.intern_post(&deletion.id);
-                let earlier = match &self.posts[id] {
+                let earlier = match self.posts.slot(id) {
                     Slot::Unseen => 0,
-                    Slot::Deleted(time) => *time,
+                    Slot::Deleted(time) => time,
                     Slot::Live(post) => post.time,
                 };
-                self.needs_erasing |= self.stored(id).is_some() || self.reposts.contains_key(&id);
-                self.posts[id] = Slot::Deleted(earlier.max(moment(time)));
+                self.needs_erasing |= self.posts.live(id).is_some() || self.posts.is_reposted(id);
+                self.posts.put(id, Slot::Deleted(earlier.max(moment(time))));
             }
             Event::Link(link) => self.apply_link(link, time),
             Event::Profile(profile) => self.apply_profile(profile, time),
@@ -55,7 +58,7 @@ impl Ledger {
             Event::Dismiss(dismiss) => {
                 if let Some(user) = self.living_user(&dismiss.user) {
                     let tag = self.tags.intern(&tag_key(&dismiss.tag));
-                    self.users[user].dismissed.set(tag, time, dismiss.active.into());
+                    self.users[user].controls_mut().dismissed.set(tag, time, dismiss.active.into());
                 }
             }
             Event::Ban(ban) => {
@@ -63,6 +66,7 @@ impl Ledger {
                 self.bans.set(tag, time, ban.active.into());
             }
         }
+        affected.into_iter().for_each(|id| self.draw_card(id));
     }
 
     fn intern_user(&mut self, name: &str) -> UserId {
@@ -87,13 +91,13 @@ impl Ledger {
     fn apply_post(&mut self, position: Position, post: &Post, with_words: bool) {
         let original = post.repost_of_post.as_deref().filter(|&id| id != post.id).map(|id| self.intern_post(id));
         let (id, version) = (self.intern_post(&post.id), Version::of(post));
-        if !matches!(self.posts[id], Slot::Unseen) {
+        if !self.posts.is_unseen(id) {
             self.needs_erasing = true;
-            if !self.stored(id).is_some_and(|old| version.replaces(old.version)) {
+            if !self.posts.live(id).is_some_and(|old| version.replaces(old.version)) {
                 return;
             }
         }
-        let repost = post.repost || post.repost_of_user.is_some() || post.repost_of_post.is_some();
+        let repost = post.is_repost();
         let source = if repost { &post.repost_of_user } else { &post.reply_to_user };
         let language = post.lang.as_deref().map(Language::parse).unwrap_or_default();
         let stored = Stored {
@@ -108,22 +112,19 @@ impl Ledger {
             source: source.as_deref().map(|name| self.intern_user(name)),
             original,
         };
-        let open = self.is_open(&stored);
-        self.needs_erasing |= !open && (original.is_some() || self.reposts.contains_key(&id));
+        self.needs_erasing |= !self.is_open(stored) && (original.is_some() || self.posts.is_reposted(id));
         self.store(id, stored);
+        self.draw_card(id);
         self.needs_erasing |= self.card(id).is_none();
     }
 
-    /// Puts a post in its slot, and notes whom and what it hangs on.
+    /// Puts a post in its slot, and notes whom it hangs on.
     pub(super) fn store(&mut self, id: PostId, post: Stored) {
-        self.users[post.user].posts.push(id);
-        if let Some(source) = post.source.filter(|_| post.repost) {
-            self.users[source].posts.push(id);
+        for user in post.authors() {
+            let posts = &mut self.users[user].posts;
+            packed::insert(posts, posts.len(), id);
         }
-        if let Some(original) = post.original {
-            self.reposts.entry(original).or_default().push(id);
-        }
-        self.posts[id] = Slot::Live(post);
+        self.posts.put(id, Slot::Live(post));
     }
 
     fn apply_link(&mut self, link: &Link, time: Time) {
@@ -133,67 +134,42 @@ impl Ledger {
             self.set_link(user, link.relation, target, time, link.active);
         }
         let Some(id) = &link.id else { return };
-        let named = self.named_links.entry((user, link.relation, id.as_str().into())).or_default();
-        named.target = named.target.or(target);
-        if !link.active {
-            named.undone = named.undone.max(Some(time));
-        }
+        let said = NamedLink { target, undone: (!link.active).then_some(time) };
+        let named = self.named_links.learn(user, link.relation, id, said);
         if let (Some(target), Some(undone)) = (named.target, named.undone) {
             self.set_link(user, link.relation, target, undone, false);
         }
     }
 
-    fn set_link(&mut self, user: UserId, relation: Relation, target: UserId, time: Time, active: bool) {
-        match relation {
-            Relation::Follow => {
-                if self.users[user].follows.set(target, time, active.into()) {
-                    self.users[target].followers.push(user);
-                }
-            }
-            Relation::Block => drop(self.users[user].blocks.set(target, time, active.into())),
-        }
-    }
-
     fn apply_profile(&mut self, profile: &Profile, time: Time) {
         let Some(id) = self.living_user(&profile.user) else { return };
-        self.forget_handle(id);
-        let user = &mut self.users[id];
-        for (field, value) in [(&mut user.handle, &profile.handle), (&mut user.location, &profile.location)] {
-            if let Some(value) = value {
-                self.needs_erasing |= field.value.as_deref().is_some_and(|old| old != value);
-                field.set(time, Some(value.as_str().into()));
+        let mut withdraws = false;
+        self.change_user(id, |user| {
+            for (field, value) in [(&mut user.handle, &profile.handle), (&mut user.location, &profile.location)] {
+                if let Some(value) = value {
+                    withdraws |= field.value.as_deref().is_some_and(|old| old != value);
+                    field.set(time, Some(value.as_str().into()));
+                }
             }
-        }
-        if profile.age.is_some() {
-            user.age.set(time, profile.age);
-        }
-        if profile.opt_out.is_some() {
-            user.opt_out.set(time, profile.opt_out);
-        }
-        self.note_handle(id);
-    }
-
-    pub(super) fn note_handle(&mut self, id: UserId) {
-        if let Some(handle) = &self.users[id].handle.value {
-            self.handles.entry(handle_key(handle)).or_default().push(id);
-        }
-    }
-
-    fn forget_handle(&mut self, id: UserId) {
-        let key = self.users[id].handle.value.as_deref().map(handle_key);
-        if let Some(holders) = key.and_then(|key| self.handles.get_mut(&key)) {
-            holders.retain(|&holder| holder != id);
-        }
+            if profile.age.is_some() {
+                user.age.set(time, profile.age);
+            }
+            if profile.opt_out.is_some() {
+                user.controls_mut().opt_out.set(time, profile.opt_out);
+            }
+        });
+        self.needs_erasing |= withdraws;
     }
 
     fn apply_account(&mut self, account: &Account, time: Time) {
         let Some(id) = self.living_user(&account.user) else { return };
         if account.standing == Standing::Deleted {
-            self.forget_handle(id);
+            self.change_user(id, |user| (user.deleted, user.handle) = (true, Default::default()));
             self.users[id] = User { deleted: true, ..User::default() };
             self.needs_erasing = true;
         } else {
-            self.users[id].suspended.set(time, Some(account.standing == Standing::Suspended));
+            let suspends = Some(account.standing == Standing::Suspended);
+            self.change_user(id, |user| _ = user.controls_mut().suspended.set(time, suspends));
         }
     }
 }

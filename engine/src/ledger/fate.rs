@@ -6,7 +6,7 @@ use tagweave_storage::Position;
 use super::Ledger;
 use super::admit::{strip, tombstone};
 use super::latest::{Latest, Switch};
-use super::post::Slot;
+use super::posts::Slot;
 use crate::clock::time;
 
 pub enum Fate {
@@ -37,8 +37,8 @@ impl Ledger {
             Event::Post(post) => self.post_fate(position, post),
             Event::Link(link) => self.link_fate(link),
             Event::Profile(profile) => self.profile_fate(profile),
-            Event::DeletePost(mut deletion) => match self.post_names.get(&deletion.id).map(|id| &self.posts[id]) {
-                Some(&Slot::Deleted(until)) => {
+            Event::DeletePost(mut deletion) => match self.post_names.get(&deletion.id).map(|id| self.posts.slot(id)) {
+                Some(Slot::Deleted(until)) => {
                     deletion.time = Some(time(until));
                     Fate::Guards(Event::DeletePost(deletion))
                 }
@@ -46,7 +46,7 @@ impl Ledger {
             },
             Event::Account(ref account) => {
                 let suspends = account.standing == Standing::Suspended;
-                let latest = |user: &super::User| user.suspended.came_from(account.time, &Some(suspends));
+                let latest = |user: &super::User| user.controls().suspended.came_from(account.time, &Some(suspends));
                 if account.standing == Standing::Deleted || self.user(&account.user).is_some_and(latest) {
                     Fate::standing(suspends, event)
                 } else {
@@ -54,7 +54,8 @@ impl Ledger {
                 }
             }
             Event::Dismiss(ref dismiss) => {
-                let latest = self.user(&dismiss.user).and_then(|user| user.dismissed.get(self.tag(&dismiss.tag)?));
+                let latest =
+                    self.user(&dismiss.user).and_then(|user| user.controls().dismissed.get(self.tag(&dismiss.tag)?));
                 Fate::of_switch(latest, dismiss.active, event)
             }
             Event::Ban(ref ban) => {
@@ -65,7 +66,7 @@ impl Ledger {
 
     fn post_fate(&self, position: Position, mut post: Post) -> Fate {
         let Some(id) = self.post_names.get(&post.id) else { return Fate::Spent };
-        match &self.posts[id] {
+        match self.posts.slot(id) {
             Slot::Unseen => Fate::Spent,
             Slot::Live(stored) if stored.position != position => Fate::Spent,
             Slot::Live(stored) if self.card(id).is_some() => {
@@ -109,7 +110,7 @@ impl Ledger {
             handle: current(&user.handle, profile.time, profile.handle),
             location: current(&user.location, profile.time, profile.location),
             age: current(&user.age, profile.time, profile.age),
-            opt_out: current(&user.opt_out, profile.time, profile.opt_out),
+            opt_out: current(&user.controls().opt_out, profile.time, profile.opt_out),
             ..profile
         };
         match left {

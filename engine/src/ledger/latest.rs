@@ -1,7 +1,12 @@
 //! Values that the latest event decides, in whatever order events arrive.
 
+use std::marker::PhantomData;
+
 use serde::{Deserialize, Serialize};
 use tagweave_events::Time;
+
+use crate::ids::Id;
+use crate::packed;
 
 /// A value and the time of the event that set it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,55 +61,73 @@ impl From<bool> for Switch {
     }
 }
 
-/// A switch for each of a few keys, sorted by key.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Switches<K>(Vec<(K, Switch, Time)>);
+/// A key and a switch in one number, and the switch's time.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[repr(Rust, packed(4))]
+struct Entry(u32, Time);
 
-impl<K> Default for Switches<K> {
-    fn default() -> Self {
-        Self(Vec::new())
+impl Entry {
+    fn new(key: impl Id, Latest { time, value }: Latest<Switch>) -> Self {
+        Self((key.index() as u32) << 1 | u32::from(value == Switch::On), time)
+    }
+
+    fn key<K: Id>(&self) -> K {
+        K::new(self.0 as usize >> 1)
+    }
+
+    fn latest(&self) -> Latest<Switch> {
+        Latest { time: self.1, value: (self.0 & 1 != 0).into() }
     }
 }
 
-impl<K: Copy + Ord> Switches<K> {
+/// A switch for each of a few keys, sorted by key.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Switches<K>(Vec<Entry>, PhantomData<K>);
+
+impl<K: Id> Switches<K> {
+    pub const NONE: Self = Self(Vec::new(), PhantomData);
+
+    #[inline]
     fn find(&self, key: K) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&key, |entry| entry.0)
+        self.0.binary_search_by_key(&key, Entry::key)
     }
 
+    #[inline]
     pub fn get(&self, key: K) -> Option<Latest<Switch>> {
-        self.find(key).ok().map(|at| Latest { time: self.0[at].2, value: self.0[at].1 })
+        self.find(key).ok().map(|at| self.0[at].latest())
     }
 
+    #[inline]
     pub fn is_on(&self, key: K) -> bool {
         self.get(key).is_some_and(|latest| latest.value == Switch::On)
     }
 
-    /// Returns whether the key is new.
+    /// Returns whether the switch has gone on or off.
     pub fn set(&mut self, key: K, time: Time, value: Switch) -> bool {
-        let mut latest = self.get(key).unwrap_or_default();
-        latest.set(time, value);
-        let (found, entry) = (self.find(key), (key, latest.value, latest.time));
+        let found = self.find(key);
+        let mut latest = found.map(|at| self.0[at].latest()).unwrap_or_default();
+        let flips = (latest.value != value) & latest.set(time, value);
         match found {
-            Ok(at) => self.0[at] = entry,
-            Err(at) => self.0.insert(at, entry),
+            Ok(at) => self.0[at] = Entry::new(key, latest),
+            Err(at) => packed::insert(&mut self.0, at, Entry::new(key, latest)),
         }
-        found.is_err()
+        flips
     }
 
     /// The keys that are on, each with the time since when.
     pub fn on(&self) -> impl Iterator<Item = (K, Time)> + '_ {
-        self.0.iter().filter(|entry| entry.1 == Switch::On).map(|entry| (entry.0, entry.2))
+        self.0.iter().filter(|entry| entry.latest().value == Switch::On).map(|entry| (entry.key(), entry.1))
     }
 
     pub fn keys(&self) -> impl ExactSizeIterator<Item = K> + '_ {
-        self.0.iter().map(|entry| entry.0)
+        self.0.iter().map(Entry::key)
     }
 
     /// Gives each key its new id, and drops those that have none.
     pub fn renumber(&self, new_id: impl Fn(K) -> Option<K>) -> Self {
-        let mut entries: Vec<_> =
-            self.0.iter().filter_map(|&(key, value, time)| Some((new_id(key)?, value, time))).collect();
-        entries.sort_unstable();
-        Self(entries)
+        let mut entries = Vec::with_capacity(self.0.len());
+        entries.extend(self.0.iter().filter_map(|entry| Some(Entry::new(new_id(entry.key())?, entry.latest()))));
+        entries.sort_unstable_by_key(|entry| entry.0);
+        Self(entries, PhantomData)
     }
 }

@@ -1,6 +1,7 @@
 //! What a rebuild works out from the whole history. It uses the ids of the state that it was built with.
 
 mod activity;
+mod census;
 mod shortlist;
 mod society;
 

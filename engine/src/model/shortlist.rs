@@ -34,8 +34,8 @@ impl Shortlist {
                 .map(|(tag, _)| tag)
                 .collect()
         };
-        let faded = |history: &TagHistory, half_life: u32, count: fn(&Bucket) -> f32| {
-            let days = history.days.iter().rev().take_while(|day| day.at + 8 * half_life > today);
+        let faded = |history: &TagHistory, half_life: u32, count: fn(Bucket) -> f32| {
+            let days = history.days.since((today + 1).saturating_sub(8 * half_life)).rev();
             days.map(|day| count(day) * fade(today.saturating_sub(day.at), [half_life])[0]).sum()
         };
         let year_ago = today.saturating_sub(YEAR_IN_DAYS);
@@ -43,8 +43,8 @@ impl Shortlist {
             recent: list(&|history| faded(history, 4, |day| day.users.last as f32)),
             lasting: list(&|history| faded(history, 45, |day| (day.users.first as f32).sqrt())),
             seasonal: list(&|history| {
-                let days = history.days_between(year_ago.saturating_sub(1), year_ago + 9);
-                days.iter().map(|day| (day.users.all + day.users.first) as f32).sum()
+                let days = history.days.between(year_ago.saturating_sub(1), year_ago + 9);
+                days.map(|day| (day.users.all + day.users.first) as f32).sum()
             }),
         }
     }

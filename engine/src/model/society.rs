@@ -10,9 +10,9 @@ use tagweave_graph::{Structure, analyse};
 use super::activity::{Survey, Word, place};
 use crate::clock::Moment;
 use crate::ids::UserId;
-use crate::ledger::User;
+use crate::ledger::{Ledger, User};
+use crate::packed::Table;
 use crate::settings::Settings;
-use crate::state::State;
 
 /// The members who speak for a community or a place in a request: those who used a tag most recently.
 const CORE: usize = 300;
@@ -27,6 +27,8 @@ pub struct Society {
     pub periods: Vec<Moment>,
     /// Each topic's leading words.
     pub topics: Vec<Vec<Word>>,
+    /// The community of each user, plus one, or zero. A reply's reasons look up a thousand.
+    communities: Table<UserId, u32>,
     /// How many follow each node.
     followers: Vec<u32>,
     cores: BTreeMap<u32, Vec<UserId>>,
@@ -34,40 +36,48 @@ pub struct Society {
 }
 
 impl Society {
-    /// Fits it to what is indexed. `previous` gives a user's community in the last model, so that ids carry over.
-    pub fn fit(state: &State, settings: &Settings, until: Time, previous: impl Fn(UserId) -> Option<u32>) -> Self {
-        let survey = Survey::of(state, settings.periods, until);
+    /// Fits it to what a [`Survey`] covers. `previous` gives a user's community in the last model, so that ids carry over.
+    pub fn fit(
+        ledger: &Ledger,
+        posts: usize,
+        until: Time,
+        settings: &Settings,
+        previous: impl Fn(UserId) -> Option<u32>,
+    ) -> Self {
+        let survey = Survey::of(ledger, posts, until, settings.periods);
         let previous: Vec<_> = survey.nodes.iter().map(|&user| previous(user)).collect();
         let structure = analyse(&survey, &settings.graph(), &previous);
         let (vocabulary, followers) = (survey.vocabulary(), survey.followers());
-        let Survey { nodes, periods, .. } = survey;
+        let Survey { nodes, periods, last_use, .. } = survey;
         let words = |topic| structure.topic_terms(topic).iter().map(|&(term, _)| vocabulary[term as usize]).collect();
         let topics = (0..structure.topic_count() as u32).map(words).collect();
 
-        let last_use = |user: UserId| state.index.users[user].tags.last().map(|&(time, _)| time);
         let mut by_recency: Vec<_> =
-            nodes.iter().zip(0..).map(|(&user, node)| (Reverse(last_use(user)), user, node)).collect();
+            nodes.iter().zip(0..).map(|(&user, node)| (Reverse(last_use[user]), user, node)).collect();
         by_recency.sort_unstable();
+        let mut communities = Table::of_defaults(ledger.users.len());
         let (mut cores, mut residents) = (BTreeMap::new(), BTreeMap::new());
         let admit =
             |group: &mut Vec<UserId>, most: usize, user: UserId| group.extend((group.len() < most).then_some(user));
         for (_, user, node) in by_recency {
             if let Some(community) = structure.community(node) {
+                communities[user] = community + 1;
                 admit(cores.entry(community).or_default(), CORE, user);
             }
-            if let Some(place) = place(&state.ledger.users[user], until) {
+            if let Some(place) = place(&ledger.users[user], until) {
                 admit(residents.entry(place).or_default(), RESIDENTS, user);
             }
         }
-        Self { nodes, structure, periods, topics, followers, cores, residents }
+        Self { nodes, structure, periods, topics, communities, followers, cores, residents }
     }
 
     pub fn node(&self, user: UserId) -> Option<u32> {
         self.nodes.binary_search(&user).ok().map(|node| node as u32)
     }
 
+    #[inline]
     pub fn community(&self, user: UserId) -> Option<u32> {
-        self.structure.community(self.node(user)?)
+        self.communities.get(user)?.checked_sub(1)
     }
 
     pub fn followers(&self, user: UserId) -> u32 {

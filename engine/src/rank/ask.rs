@@ -8,7 +8,7 @@ use crate::clock::Moment;
 use crate::ids::{PostId, UserId};
 use crate::index::{Index, UserHistory};
 use crate::learn::Task;
-use crate::ledger::{Card, Ledger, User};
+use crate::ledger::{Card, Cards, Controls, Ledger, NO_CONTROLS, User};
 use crate::model::Model;
 use crate::query::Query;
 use crate::state::State;
@@ -22,6 +22,7 @@ pub enum Goal {
 
 pub struct Ask<'a> {
     pub ledger: &'a Ledger,
+    pub cards: &'a Cards,
     pub index: &'a Index,
     pub model: &'a Model,
     /// `None` if nobody is named, or nothing is known of them.
@@ -35,8 +36,10 @@ pub struct Ask<'a> {
     pub language: Option<Language>,
     /// The identities of the tags that the request rules out.
     pub excluded: FxHashSet<String>,
-    /// Whether bans, blocks and dismissals apply. In training they do not, or they would shape others' lists.
+    /// Whether bans apply. In training they do not, or they would shape others' lists.
     pub moderated: bool,
+    /// The user's blocks and dismissals, and in training none.
+    pub controls: &'a Controls,
 }
 
 impl<'a> Ask<'a> {
@@ -50,6 +53,7 @@ impl<'a> Ask<'a> {
             language: query.lang.filter(|language| language.is_known()),
             excluded: query.exclude.iter().map(|tag| tag_key(tag)).collect(),
             moderated: true,
+            controls: user.map_or(&NO_CONTROLS, |user| state.ledger.users[user].controls()),
             ..Self::past(state, model, user, state.now(query.at))
         }
     }
@@ -58,6 +62,7 @@ impl<'a> Ask<'a> {
     pub fn past(state: &'a State, model: &'a Model, user: Option<UserId>, now: Moment) -> Self {
         Self {
             ledger: &state.ledger,
+            cards: state.ledger.cards(),
             index: &state.index,
             model,
             user,
@@ -69,6 +74,7 @@ impl<'a> Ask<'a> {
             language: None,
             excluded: FxHashSet::default(),
             moderated: false,
+            controls: &NO_CONTROLS,
         }
     }
 
@@ -91,8 +97,18 @@ impl<'a> Ask<'a> {
 
     /// The user's posts of every visibility, newest first.
     pub fn own_posts(&self) -> impl Iterator<Item = (PostId, &'a Card)> + use<'a> {
-        let index = self.index;
-        self.user.into_iter().flat_map(move |user| index.posts_by(user))
+        let cards = self.cards;
+        self.history().into_iter().flat_map(move |history| history.posts.cards_newest_first(cards))
+    }
+
+    /// Tagged public posts, newest first: those in one language, or all.
+    pub fn latest(&self, language: Option<Language>) -> impl Iterator<Item = (PostId, &'a Card)> + use<'a> {
+        self.index.stream_in(language).cards_newest_first(self.cards)
+    }
+
+    /// The times of the first and the newest public post.
+    pub fn span(&self) -> Option<(Moment, Moment)> {
+        self.index.span(self.cards)
     }
 
     pub fn age(&self, time: Moment) -> u32 {

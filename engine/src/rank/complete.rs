@@ -3,13 +3,13 @@
 use tagweave_events::tag_key;
 
 use super::present::{own_spelling, usage};
-use super::{Ask, Candidates, Reasons, community_of, display};
+use super::{Ask, Case, Reasons, display};
 use crate::best::best_first;
 use crate::clock::{DAY, decay};
 use crate::error::Result;
-use crate::features::{Rows, Source};
+use crate::features::Source;
 use crate::ids::TagId;
-use crate::learn::{Task, softmax};
+
 use crate::reply::RankedTag;
 
 /// How many more matches than were asked for the ranker chooses among.
@@ -36,11 +36,7 @@ pub fn complete(ask: &Ask, prefix: &str) -> Result<Vec<RankedTag>> {
     let listed = shortlist.recent.iter().chain(&shortlist.lasting).copied();
     let own = ask.history().into_iter().flat_map(|history| history.used_tags()).take(MOST_MATCHES);
     let public = ledger.tags.starting_with(&prefix).filter(|&tag| !index.tags[tag].uses.is_empty()).take(MOST_MATCHES);
-    let lately = index
-        .latest(ask.language)
-        .take(200)
-        .flat_map(|(_, card)| ledger.tags_of(card.content))
-        .map(|written| written.tag);
+    let lately = ask.latest(ask.language).take(200).flat_map(|(_, card)| ledger.tag_ids_of(card.content));
     let own: Vec<TagId> = own.filter(matches).collect();
     let mut found: Vec<TagId> = listed.chain(lately).filter(matches).chain(public).chain(own.iter().copied()).collect();
     let exact = ledger.tags.get(&prefix);
@@ -64,25 +60,20 @@ pub fn complete(ask: &Ask, prefix: &str) -> Result<Vec<RankedTag>> {
     let tags: Vec<TagId> =
         promising.map(|((_, tag), _)| tag).filter(|&tag| ask.allows(tag)).take(ask.limit + SPARE).collect();
 
-    let mut rows = Rows::default();
-    Candidates::gather(ask, |evidence| evidence.describe(ask, &tags, &mut rows));
-    let mut fit = ask.model.rankers.of(Task::Suggest).margins(&rows.values)?;
-    softmax(&mut fit);
-    let mut ranked: Vec<_> = tags.into_iter().zip(fit).map(|(tag, fit)| (band(tag) as u8, fit, tag)).collect();
-    ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+    Case::gather(ask, |case| {
+        let mut ranked: Vec<_> =
+            tags.iter().zip(case.chances(&tags)?).map(|(&tag, fit)| (band(tag) as u8, fit, tag)).collect();
+        ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+        let reasons = case.reasons();
+        let entry = |(band, fit, tag)| entry(ask, tag, f32::from(band) + 0.99 * fit, &reasons);
+        Ok(ranked.into_iter().take(ask.limit).map(entry).collect())
+    })
+}
 
-    let reasons = Reasons::new(ask, community_of(ask));
-    let entry = |(band, fit, tag): (u8, f32, TagId)| {
-        let own = own_spelling(ask, tag);
-        let source = if own.is_some() { Source::Habit } else { Source::Spelling };
-        let name = own.unwrap_or_else(|| display(ask, tag));
-        let entry = RankedTag::new(
-            name,
-            f32::from(band) + 0.99 * fit,
-            [source].into_iter(),
-            reasons.explain(Some(tag), source.into()),
-        );
-        RankedTag { usage: Some(usage(ask, tag)), ..entry }
-    };
-    Ok(ranked.into_iter().take(ask.limit).map(entry).collect())
+fn entry(ask: &Ask, tag: TagId, score: f32, reasons: &Reasons) -> RankedTag {
+    let own = own_spelling(ask, tag);
+    let source = if own.is_some() { Source::Habit } else { Source::Spelling };
+    let name = own.unwrap_or_else(|| display(ask, tag));
+    let entry = RankedTag::new(name, score, [source].into_iter(), reasons.explain(Some(tag), source.into()));
+    RankedTag { usage: Some(usage(ask, tag)), ..entry }
 }

@@ -41,7 +41,7 @@ impl<'a> Draft<'a> {
         let gaps = (0..=tokens.len()).map(|at| slot_term(at.checked_sub(1).and_then(token), token(at)));
         let mut slots: Vec<TermId> = Vec::new();
         for slot in gaps.filter_map(|slot| ask.ledger.terms.get(&slot)) {
-            if !ask.index.postings[slot].is_empty() && !slots.contains(&slot) {
+            if !ask.index.postings[slot].newest.is_empty() && !slots.contains(&slot) {
                 slots.push(slot);
             }
         }
@@ -54,7 +54,7 @@ impl<'a> Draft<'a> {
 /// Of the languages in use around the user, the one whose stop words the draft has most of.
 fn language_of(ask: &Ask, tokens: &[(Token, String)]) -> Language {
     let own = ask.own_posts().take(LANGUAGE_HINTS).map(|(_, card)| card.language);
-    let others = ask.index.latest(None).take(LANGUAGE_HINTS).map(|(_, card)| card.language);
+    let others = ask.latest(None).take(LANGUAGE_HINTS).map(|(_, card)| card.language);
     let hints: Vec<Language> = ask.language.into_iter().chain(own).chain(others).collect();
     let mut languages = hints.clone();
     languages.sort_unstable();

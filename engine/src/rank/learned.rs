@@ -13,22 +13,23 @@ use crate::ids::TagId;
 use crate::learn::softmax;
 use crate::reply::RankedTag;
 
-/// The candidates for one question, and the evidence that describes them.
-pub struct Candidates<'a> {
-    pub list: Vec<Candidate>,
-    evidence: Vec<&'a dyn Evidence>,
-    reasons: &'a dyn Fn() -> Reasons<'a>,
+/// The evidence for one question, from which its candidates and their features come.
+pub struct Case<'a> {
+    ask: &'a Ask<'a>,
+    evidence: [&'a dyn Evidence; 8],
+    community: Option<u32>,
+    similar: &'a SimilarPosts<'a>,
+    spelling: &'a Spelling<'a>,
 }
 
-impl Candidates<'_> {
+impl<'a> Case<'a> {
     /// Gathers the evidence, which lasts as long as `then` runs.
-    pub fn gather<T>(ask: &Ask, then: impl FnOnce(&Candidates) -> T) -> T {
+    pub fn gather<T>(ask: &Ask, then: impl FnOnce(&Case) -> T) -> T {
         let (probe, community) = (Probe::of(ask), community_of(ask));
-        let similar = SimilarPosts::gather(ask, &probe);
-        let spelling = Spelling::gather(ask, &probe);
+        let (similar, spelling) = (&SimilarPosts::gather(ask, &probe), &Spelling::gather(ask, &probe));
         let evidence: [&dyn Evidence; 8] = [
-            &spelling,
-            &similar,
+            spelling,
+            similar,
             &Habit::gather(ask),
             &Associations::gather(ask, &probe),
             &Circles::gather(ask, community, similar.authors()),
@@ -36,17 +37,19 @@ impl Candidates<'_> {
             &Season::gather(ask),
             &Company::gather(ask, &probe),
         ];
-        let mut pool = Pool::new(ask);
-        evidence.iter().for_each(|source| source.propose(&mut pool));
+        then(&Case { ask, evidence, community, similar, spelling })
+    }
 
-        let reasons = || Reasons::new(ask, community).with_text(similar.close_posts(), spelling.spelled());
-        then(&Candidates { list: pool.candidates, evidence: evidence.to_vec(), reasons: &reasons })
+    pub fn candidates(&self) -> Vec<Candidate> {
+        let mut pool = Pool::new(self.ask);
+        self.evidence.iter().for_each(|source| source.propose(&mut pool));
+        pool.candidates
     }
 
     /// Adds a row of features for each tag.
-    pub fn describe(&self, ask: &Ask, tags: &[TagId], rows: &mut Rows) {
+    pub fn describe(&self, tags: &[TagId], rows: &mut Rows) {
         for batch in tags.chunks(BATCH) {
-            ask.fetch_histories(batch.iter().copied());
+            self.ask.fetch_histories(batch.iter().copied());
             self.evidence.iter().for_each(|source| source.fetch(batch));
             for &tag in batch {
                 self.evidence.iter().for_each(|source| source.describe(tag, rows));
@@ -55,30 +58,32 @@ impl Candidates<'_> {
         }
     }
 
-    /// For each candidate, its share of the chance of being the user's choice.
-    pub fn chances(&self, ask: &Ask) -> Result<Vec<f32>> {
-        let mut rows = Rows::with_room(self.list.len());
-        self.describe(ask, &self.list.iter().map(|candidate| candidate.tag).collect::<Vec<_>>(), &mut rows);
-        let mut scores = ask.model.rankers.of(ask.task()).margins(&rows.values)?;
+    /// For each tag, its share of the chance of being the user's choice.
+    pub fn chances(&self, tags: &[TagId]) -> Result<Vec<f32>> {
+        let mut rows = Rows::with_room(tags.len());
+        self.describe(tags, &mut rows);
+        let mut scores = self.ask.model.rankers.of(self.ask.task()).margins(&rows.values)?;
         softmax(&mut scores);
         Ok(scores)
+    }
+
+    pub fn reasons(&self) -> Reasons<'a> {
+        Reasons::new(self.ask, self.community).with_text(self.similar.close_posts(), self.spelling.spelled())
     }
 }
 
 /// `generated` holds mT5's tags. They count for as much as they have earned on this installation.
 pub fn by_learning(ask: &Ask, generated: &[String]) -> Result<Vec<RankedTag>> {
-    Candidates::gather(ask, |candidates| {
-        let chances = candidates.chances(ask)?;
-        let mut scored: Vec<(Offer, f32, Sources)> = candidates
-            .list
-            .iter()
-            .zip(chances)
+    Case::gather(ask, |case| {
+        let candidates = case.candidates();
+        let chances = case.chances(&candidates.iter().map(|candidate| candidate.tag).collect::<Vec<_>>())?;
+        let mut scored: Vec<(Offer, f32, Sources)> = (candidates.iter().zip(chances))
             .map(|(candidate, chance)| (Offer::Known(candidate.tag), chance, candidate.credited))
             .collect();
         let trust = ask.model.rankers.of(ask.task()).trust;
         for offer in generated.iter().filter_map(|tag| ask.admit(tag)) {
             add_generated(&mut scored, offer, |chance| trust.raise(chance));
         }
-        Ok(present(ask, scored, &(candidates.reasons)()))
+        Ok(present(ask, scored, &case.reasons()))
     })
 }

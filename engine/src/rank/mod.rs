@@ -18,7 +18,7 @@ mod sources;
 pub use self::ask::{Ask, Goal};
 pub use self::community::{by_community, community_tags};
 pub use self::complete::complete;
-pub use self::learned::{Candidates, by_learning};
+pub use self::learned::{Case, by_learning};
 pub use self::people::community_of;
 pub use self::present::{display, history};
 pub use self::reasons::{Reasons, counting, reason};

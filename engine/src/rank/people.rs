@@ -29,10 +29,10 @@ const NEAREST: usize = 60;
 
 /// Whether `other` is someone else whose public posts count for the user.
 pub fn counts(ask: &Ask, other: UserId) -> bool {
-    Some(other) != ask.user && !ask.index.users[other].tags.is_empty() && ask.hears(other)
+    Some(other) != ask.user && ask.index.breadth[other] > 0 && ask.hears(other)
 }
 
-pub fn strongest(ask: &Ask, weights: FxHashMap<UserId, f32>) -> Group {
+pub fn strongest(ask: &Ask, weights: impl IntoIterator<Item = (UserId, f32)>) -> Group {
     best_first(weights).filter(|&(other, _)| counts(ask, other)).take(NEAREST).collect()
 }
 
@@ -45,9 +45,14 @@ pub fn followees(ask: &Ask) -> Group {
     let active = follows.map(|(other, _)| other).filter(|&other| counts(ask, other)).take(FOLLOWEES_READ);
     let freshness =
         |other: UserId| ask.index.users[other].tags.last().map_or(0.0, |&(time, _)| 1.0 / (1 + ask.age(time)) as f32);
-    let mut chosen = best_of(active.map(|other| (other, freshness(other))), FOLLOWEES);
-    chosen.sort_unstable_by_key(|&(other, _)| other);
-    chosen.into_iter().map(|(other, _)| (other, 1.0)).collect()
+    let mut chosen: Vec<UserId> = active.collect();
+    if chosen.len() > FOLLOWEES {
+        ask.fetch_tags(chosen.iter().copied(), 1);
+        let freshest = best_of(chosen.iter().map(|&other| (other, freshness(other))), FOLLOWEES);
+        chosen = freshest.into_iter().map(|(other, _)| other).collect();
+        chosen.sort_unstable();
+    }
+    chosen.into_iter().map(|other| (other, 1.0)).collect()
 }
 
 fn ties(ask: &Ask, contacts: impl Iterator<Item = (Moment, UserId)>) -> Group {
@@ -59,11 +64,11 @@ fn ties(ask: &Ask, contacts: impl Iterator<Item = (Moment, UserId)>) -> Group {
 /// Those whom the user reposts, answers or mentions.
 pub fn contacts(ask: &Ask) -> Group {
     let named = |card: &Card| {
-        let mentioned = ask.ledger.contacts_of(card.content).iter().filter_map(|&term| ask.ledger.contact(term));
+        let mentioned = ask.ledger.contacts_of(card.content).filter_map(|term| ask.ledger.contact(term));
         let time = card.time;
         card.source.into_iter().chain(mentioned.take(TIES_PER_POST)).map(move |other| (time, other))
     };
-    let cards = ask.fetch_whole(ask.own_posts().take(ask.either(TIE_POSTS, TIE_POSTS / 4)).map(|(post, _)| post));
+    let cards = ask.fetch_posts(ask.own_posts().take(ask.either(TIE_POSTS, TIE_POSTS / 4)).map(|(post, _)| post));
     ties(ask, cards.iter().flat_map(named))
 }
 
@@ -75,8 +80,9 @@ pub fn mentioned(ask: &Ask) -> Group {
 
 /// Those who repost or answer the user.
 pub fn audience(ask: &Ask) -> Group {
-    let responses = ask.history().into_iter().flat_map(|history| history.responses.iter().rev().take(TIE_POSTS));
-    ties(ask, responses.map(|&(time, post)| (time, ask.index.cards[post].user)))
+    let responses =
+        ask.history().into_iter().flat_map(|history| history.responses.cards_newest_first(ask.cards).take(TIE_POSTS));
+    ties(ask, responses.map(|(_, card)| (card.time, card.user)))
 }
 
 /// Those who use the same tags, and those who lately used them at the same moments.
@@ -85,7 +91,10 @@ pub fn alike(ask: &Ask) -> [Group; 2] {
     let newest = own.last().map_or(0, |&(time, _)| time);
     let mut shared: FxHashMap<UserId, [f32; 2]> = FxHashMap::default();
     let others_too = own.iter().rev().take(10 * SHARED_TAGS).filter(|&&(_, tag)| ask.index.tags[tag].users.len() > 1);
-    for &(used, tag) in others_too.take(ask.either(SHARED_TAGS, SHARED_TAGS / 3)) {
+    let others_too = others_too.take(ask.either(SHARED_TAGS, SHARED_TAGS / 3));
+    ask.fetch_users(others_too.clone().map(|&(_, tag)| tag), USERS_PER_TAG);
+    shared.reserve(others_too.clone().count() * USERS_PER_TAG / 2);
+    for &(used, tag) in others_too {
         let history = &ask.index.tags[tag];
         let rarity = (history.users.len() as f32).powf(-0.5);
         let [lasting, recent] =
@@ -98,10 +107,10 @@ pub fn alike(ask: &Ask) -> [Group; 2] {
         }
     }
     // Someone who uses every tag shares some with anyone.
-    let breadth = |other: UserId| (ask.index.users[other].tags.len() as f32 + 50.0).sqrt();
-    let shared: Vec<_> =
-        shared.into_iter().map(|(other, sums)| (other, sums.map(|sum| sum * sum / breadth(other)))).collect();
-    [0, 1].map(|kind| strongest(ask, shared.iter().map(|(other, sums)| (*other, sums[kind])).collect()))
+    let breadth = |other: UserId| (ask.index.breadth[other] as f32 + 50.0).sqrt();
+    let mut shared: Vec<_> = shared.into_iter().collect();
+    shared.iter_mut().for_each(|(other, sums)| *sums = sums.map(|sum| sum * sum / breadth(*other)));
+    [0, 1].map(|kind| strongest(ask, shared.iter().map(|(other, sums)| (*other, sums[kind]))))
 }
 
 /// The user's community. One whom the model does not know joins that of the people nearest to them.

@@ -19,7 +19,7 @@ impl Ask<'_> {
     /// Whether what this person does in public counts for the user.
     #[inline]
     pub fn hears(&self, other: UserId) -> bool {
-        !self.moderated || self.account().is_none_or(|user| !user.blocks.is_on(other))
+        !self.controls.blocks.is_on(other)
     }
 
     pub fn has_used(&self, tag: TagId) -> bool {
@@ -29,12 +29,12 @@ impl Ask<'_> {
     /// Whether the user could know of the tag: from their own posts, or from public ones that they have not blocked.
     pub fn knows(&self, tag: TagId) -> bool {
         let history = &self.index.tags[tag];
-        let blocked = self.account().filter(|_| self.moderated).map_or(0, |user| user.blocks.keys().len());
+        let blocked = self.controls.blocks.keys().len();
         history.users.len() > blocked || history.latest_users().any(|(_, user)| self.hears(user)) || self.has_used(tag)
     }
 
     fn forbids(&self, tag: TagId) -> bool {
-        self.moderated && (self.ledger.bans.is_on(tag) || self.account().is_some_and(|user| user.dismissed.is_on(tag)))
+        self.moderated && self.ledger.bans.is_on(tag) || self.controls.dismissed.is_on(tag)
     }
 
     pub fn allows(&self, tag: TagId) -> bool {
@@ -62,9 +62,8 @@ impl Ask<'_> {
     fn is_in_language(&self, tag: TagId) -> bool {
         let Some(wanted) = self.language else { return true };
         let public = self.index.tags[tag].uses.iter().rev().take(LANGUAGE_SAMPLE).map(|one| one.post);
-        let own = self.history().into_iter().flat_map(|history| history.uses_of(tag, 3)).map(|(_, post)| post);
-        let languages =
-            public.chain(own).map(|post| self.index.cards[post].language).filter(|language| language.is_known());
+        let own = self.history().into_iter().flat_map(|history| history.uses_of(tag, 3));
+        let languages = public.chain(own).map(|post| self.cards[post].language).filter(|language| language.is_known());
         let (named, matching) = languages
             .fold((0, 0), |(named, matching), language| (named + 1, matching + usize::from(language == wanted)));
         matching * LANGUAGE_ONE_IN >= named

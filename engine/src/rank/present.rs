@@ -19,14 +19,14 @@ const VOTERS: usize = 9;
 const BALLOT_USES: usize = 400;
 
 fn spelling_in(ask: &Ask, tag: TagId, card: &Card) -> Option<SpellingId> {
-    ask.ledger.tags_of(card.content).iter().find(|written| written.tag == tag).map(|written| written.spelling)
+    ask.ledger.tags_of(card.content).find(|written| written.tag == tag).map(|written| written.spelling)
 }
 
 /// The spelling that the user last gave the tag.
 pub fn own_spelling<'a>(ask: &Ask<'a>, tag: TagId) -> Option<&'a str> {
     let uses = ask.history()?.uses_of(tag, 1);
-    let (.., post) = uses.map(|(time, post)| (!ask.index.cards[post].repost, time, post)).max()?;
-    Some(ask.ledger.spellings.name(spelling_in(ask, tag, &ask.index.cards[post])?))
+    let (.., post) = uses.map(|post| (!ask.cards[post].is_repost(), ask.cards[post].time, post)).max()?;
+    Some(ask.ledger.spellings.name(spelling_in(ask, tag, &ask.cards[post])?))
 }
 
 /// The spelling that most of the tag's latest users give it. A tie goes to mixed case, which a screen reader can say.
@@ -35,7 +35,7 @@ pub fn display<'a>(ask: &Ask<'a>, tag: TagId) -> &'a str {
     let mut votes: FxHashMap<SpellingId, u32> = FxHashMap::default();
     let history = &ask.index.tags[tag];
     let uses = history.uses.iter().rev().take(BALLOT_USES).filter(|one| ask.hears(one.user) && voters.insert(one.user));
-    let cards = ask.fetch_tagged(uses.take(VOTERS.min(history.users.len())).map(|one| one.post));
+    let cards = ask.fetch_posts(uses.take(VOTERS.min(history.users.len())).map(|one| one.post));
     for spelling in cards.iter().filter_map(|card| spelling_in(ask, tag, card)) {
         *votes.entry(spelling).or_default() += 1;
     }
@@ -57,7 +57,7 @@ pub fn history(ask: &Ask, tag: TagId) -> History {
         hours[23 - (ask.now / HOUR - bucket.at) as usize] = bucket.uses;
     }
     let days = (0..7).rev().filter_map(|back| (ask.now / DAY).checked_sub(back)).map(|day| {
-        let bucket = history.days_between(day, day).first().copied().unwrap_or_default();
+        let bucket = history.days.at(day);
         Day { day: time(day * DAY), uses: bucket.uses, accounts: bucket.users.all }
     });
     History { hours, days: days.collect() }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Ask;
 use crate::best::best_first;
 use crate::clock::{DAY, decay};
-use crate::ids::TermId;
+use crate::ids::{Id, TermId};
 use crate::index::Index;
 use crate::ledger::Card;
 
@@ -22,7 +22,7 @@ const SLOTS: usize = 1 << 12;
 /// The slots in which a term may be, in the order that they are tried.
 #[inline]
 fn slots(term: TermId) -> impl Iterator<Item = usize> {
-    (term.0 as usize..).map(|slot| slot % SLOTS)
+    (term.index()..).map(|slot| slot % SLOTS)
 }
 
 /// A base-2 logarithm that is exact at powers of two and straight between them, which is enough for a weight.
@@ -57,7 +57,7 @@ impl Probe {
     pub fn of(ask: &Ask) -> Self {
         let index = ask.index;
         let rarity_of = |term: Option<TermId>| rarity(index, term.map_or(0, |term| index.frequency[term]));
-        let findable = |term: &TermId| !index.postings[*term].is_empty();
+        let findable = |term: &TermId| !index.postings[*term].newest.is_empty();
         let mut written = FxHashMap::with_capacity_and_hasher(ask.either(15 * PROFILE_POSTS, 0), Default::default());
         let (chosen, length): (Vec<_>, f32) = if let Some(draft) = &ask.draft {
             let weighted =
@@ -68,12 +68,9 @@ impl Probe {
             )
         } else {
             let newest = ask.own_posts().next().map_or(0, |(_, card)| card.time);
-            for card in ask.fetch_whole(ask.own_posts().take(PROFILE_POSTS).map(|(post, _)| post)) {
+            for card in ask.fetch_posts(ask.own_posts().take(PROFILE_POSTS).map(|(post, _)| post)) {
                 let weight = 0.1 + decay(newest - card.time, PROFILE_HALF_LIFE);
-                ask.ledger
-                    .matched_terms_of(card.content)
-                    .iter()
-                    .for_each(|&term| *written.entry(term).or_default() += weight);
+                ask.ledger.matched_terms_of(card.content).for_each(|term| *written.entry(term).or_default() += weight);
             }
             // A term that only the user writes leads nowhere.
             let shared = written.iter().filter(|&(term, &count)| index.frequency[*term] as f32 > 1.5 * count);
@@ -101,7 +98,7 @@ impl Probe {
     /// Where in `terms` the ones that a post has stand.
     #[inline]
     pub fn matches<'a>(&'a self, ask: &Ask<'a>, card: &Card) -> impl Iterator<Item = usize> + use<'a> {
-        ask.ledger.matched_terms_of(card.content).iter().filter_map(|&term| {
+        ask.ledger.matched_terms_of(card.content).filter_map(|term| {
             let mut places = slots(term).map_while(|slot| usize::from(self.places[slot]).checked_sub(1));
             places.find(|&place| self.terms[place].term == term)
         })
@@ -112,8 +109,8 @@ impl Probe {
         if dot == 0.0 {
             return 0.0;
         }
-        let words = ask.ledger.words_of(card.content).iter();
-        let length: f32 = words.map(|&term| rarity(ask.index, ask.index.frequency[term]).powi(2)).sum();
+        let words = ask.ledger.words_of(card.content);
+        let length: f32 = words.map(|term| rarity(ask.index, ask.index.frequency[term]).powi(2)).sum();
         // The words inside a post's tags match but do not lengthen it, so that it equals its own text without them.
         dot / length.sqrt().max(dot)
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Ask;
 use crate::clock::{DAY, WEEK};
 use crate::features::{Source, Sources};
-use crate::ids::TagId;
+use crate::ids::{TagId, UserId};
 use crate::model::YEAR_IN_DAYS;
 use crate::reply::{Reason, ReasonCode, ReasonValues};
 
@@ -89,7 +89,7 @@ impl<'a> Reasons<'a> {
             generated,
             counting(ReasonCode::Own, own, own == MOST_COUNTED, None),
             first,
-            self.season(tag).filter(|_| sources.contains(Source::Season)),
+            sources.contains(Source::Season).then(|| self.season(tag)).flatten(),
             followees,
             community,
             later,
@@ -105,14 +105,11 @@ impl<'a> Reasons<'a> {
             || ask.index.tags[tag].latest_users().filter(|&(_, user)| ask.hears(user) && Some(user) != ask.user);
         let idle = others().next().map_or(u32::MAX, |(time, _)| ask.age(time));
         let days = [7, 30].into_iter().find(|days| idle <= days * DAY);
-        let (mut followees, mut members, mut all) = (0, 0, 0);
-        for (_, user) in
-            others().take_while(|&(time, _)| days.is_none_or(|days| ask.age(time) <= days * DAY)).take(MOST_COUNTED)
-        {
-            followees += usize::from(ask.follows(user));
-            members += usize::from(self.community.is_some() && ask.model.society.community(user) == self.community);
-            all += 1;
-        }
+        let lately = others().take_while(|&(time, _)| days.is_none_or(|days| ask.age(time) <= days * DAY));
+        let users: Vec<UserId> = lately.take(MOST_COUNTED).map(|(_, user)| user).collect();
+        let count = |holds: &dyn Fn(UserId) -> bool| users.iter().map(|&user| usize::from(holds(user))).sum::<usize>();
+        let (all, followees) = (users.len(), count(&|user| ask.follows(user)));
+        let members = self.community.map_or(0, |own| count(&|user| ask.model.society.community(user) == Some(own)));
         // The same people are not counted out twice.
         let wider = if all > followees.max(members) { all } else { 0 };
         [(ReasonCode::Followees, followees), (ReasonCode::Community, members), (ReasonCode::Popular, wider)]

@@ -22,8 +22,8 @@ pub fn related(ask: &Ask, spelling: &str) -> Vec<RankedTag> {
     let mut counted = FxHashSet::default();
     let mut writers: FxHashMap<TagId, usize> = FxHashMap::default();
     for one in history.uses.iter().rev().take(POSTS).filter(|one| ask.hears(one.user)) {
-        let card = &ask.index.cards[one.post];
-        for written in ask.ledger.tags_of(card.content).iter().filter(|written| !card.repost && written.tag != given) {
+        let card = &ask.cards[one.post];
+        for written in ask.ledger.tags_of(card.content).filter(|written| !card.is_repost() && written.tag != given) {
             *writers.entry(written.tag).or_default() += usize::from(counted.insert((one.user, written.tag)));
         }
     }

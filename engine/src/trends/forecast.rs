@@ -29,7 +29,7 @@ pub fn live_tags<'a>(ask: &'a Ask) -> impl Iterator<Item = TagId> + 'a {
 
 /// The chance of growth if the tag went on at its recent rate.
 fn rough_chance(ask: &Ask, tag: TagId) -> f32 {
-    let hours = ask.index.tags[tag].hours.iter().rev().take(24);
+    let hours = ask.index.tags[tag].hours.newest(24).rev();
     let (mut rate, mut last_hour) = (0.0, 0.0);
     for hour in hours {
         let age = ask.age(hour.at * HOUR);

@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::poisson::needed;
-use crate::clock::{HOUR, Moment};
+use crate::clock::HOUR;
 use crate::features::ratio;
-use crate::ids::TagId;
-use crate::index::Index;
+use crate::ids::{PostId, TagId};
+use crate::index::Use;
+use crate::rank::Ask;
 
 /// Whether a tag's uses grow enough from one hour to the next to count as trending: by half, and to at least one.
 pub fn grows(last_hour: u32, next_hour: u32) -> bool {
@@ -44,16 +45,17 @@ pub struct TagHour {
 const SAMPLE: usize = 500;
 
 impl TagHour {
-    pub(crate) fn of(index: &Index, tag: TagId, now: Moment) -> Self {
+    pub(crate) fn of(ask: &Ask, tag: TagId) -> Self {
+        let Ask { ledger, index, cards, now, .. } = *ask;
         let since = |hours: u32| index.tags[tag].uses_since(now.saturating_sub(hours * HOUR));
         let (last, two, three) = (since(1), since(2), since(3));
         let before = &two[..two.len() - last.len()];
-        let total = |uses: &[crate::index::Use], of: fn(&crate::ledger::Card) -> f32| {
-            let sum: f32 = uses.iter().take(SAMPLE).map(|one| of(&index.cards[one.post])).sum();
+        let total = |uses: &[Use], of: &dyn Fn(PostId) -> f32| {
+            let sum: f32 = uses.iter().take(SAMPLE).map(|one| of(one.post)).sum();
             sum * ratio(uses.len() as f32, uses.len().min(SAMPLE) as f32)
         };
-        let [reposts, earlier_reposts] = [last, before].map(|uses| total(uses, |card| card.repost.into()));
-        let users = index.tags[tag].latest_users().take_while(|&(time, _)| time + HOUR >= now).count() as f32;
+        let [reposts, earlier_reposts] = [last, before].map(|uses| total(uses, &|post| cards[post].is_repost().into()));
+        let users = index.tags[tag].users_since(now.saturating_sub(HOUR)) as f32;
         let (posts, previous) = (last.len() as f32, before.len() as f32);
         let velocity = posts - previous;
         let acceleration = velocity - (previous - (three.len() - two.len()) as f32);
@@ -61,7 +63,7 @@ impl TagHour {
             posts,
             reposts,
             users,
-            followers: ratio(total(last, |card| card.followers as f32), posts),
+            followers: ratio(total(last, &|post| ledger.followers_at(post) as f32), posts),
             previous,
             growth: velocity / previous.max(1.0),
             velocity,

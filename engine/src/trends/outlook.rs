@@ -58,7 +58,7 @@ impl<'a> Outlook<'a> {
             (4.0 * last_quarter + 2.0) / (volume[0] + 2.0),
         ];
         let mut posts: FxHashMap<Option<u32>, [f32; 3]> = FxHashMap::default();
-        for (_, card) in index.latest(None).take(SITE_POSTS).take_while(|(_, card)| ask.age(card.time) < DAY) {
+        for (_, card) in ask.latest(None).take(SITE_POSTS).take_while(|(_, card)| ask.age(card.time) < DAY) {
             let weights = fade(ask.age(card.time), [10 * MINUTE, 45 * MINUTE, WEEK]);
             let sums = posts.entry(ask.model.society.community(card.user)).or_default();
             sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
@@ -80,7 +80,7 @@ impl<'a> Outlook<'a> {
     pub fn describe(&mut self, tag: TagId, rows: &mut Rows) {
         let ask = self.ask;
         let history = &ask.index.tags[tag];
-        let hour = TagHour::of(ask.index, tag, ask.now);
+        let hour = TagHour::of(ask, tag);
         let paper = [hour.posts, hour.users, hour.previous, hour.velocity, hour.acceleration, hour.engagement];
         rows.put_each(Popular, "hour", ["posts", "users", "previous", "velocity", "acceleration", "engagement"], paper);
         let needed = needed(hour.posts as usize);
@@ -138,7 +138,7 @@ impl<'a> Outlook<'a> {
         rows.put(Popular, "users_ever", history.users.len() as f32);
 
         let day = history.hours_since(ask.now.saturating_sub(DAY));
-        let sum = |of: fn(&Bucket) -> u32| day.iter().map(of).sum::<u32>() as f32;
+        let sum = |of: fn(Bucket) -> u32| day.clone().map(of).sum::<u32>() as f32;
         rows.put_each(
             Popular,
             "day",
@@ -150,14 +150,14 @@ impl<'a> Outlook<'a> {
                 sum(|hour| hour.users.first),
             ],
         );
-        let cards = || latest().take(8).map(|one| &ask.index.cards[one.post]);
+        let cards = || latest().take(8).map(|one| &ask.cards[one.post]);
         rows.put(
             Related,
             "tags_per_post",
             ratio(cards().map(|card| card.content.tag_count() as f32).sum(), cards().count() as f32),
         );
         // A tag rides along with those that it is written beside.
-        let beside = cards().take(3).flat_map(|card| ask.ledger.tags_of(card.content).iter().take(6));
+        let beside = cards().take(3).flat_map(|card| ask.ledger.tags_of(card.content).take(6));
         let others = beside.map(|written| &ask.index.tags[written.tag]).filter(|other| !std::ptr::eq(*other, history));
         let lately = |other: &TagHistory, span: u32| other.uses_since(ask.now.saturating_sub(span)).len() as f32;
         let carried =
@@ -166,7 +166,7 @@ impl<'a> Outlook<'a> {
         rows.put(
             Network,
             "repost_share",
-            ratio(cards().filter(|card| card.repost).count() as f32, cards().count() as f32),
+            ratio(cards().filter(|card| card.is_repost()).count() as f32, cards().count() as f32),
         );
     }
 
@@ -180,7 +180,7 @@ impl<'a> Outlook<'a> {
             let pulse = *pulses.entry(user).or_insert_with(|| Pulse::of(ask, user));
             let own = ask.index.users[user]
                 .uses_of(tag, 30)
-                .filter(|&(time, post)| ask.age(time) < WEEK && ask.index.cards[post].public);
+                .filter(|&post| ask.age(ask.cards[post].time) < WEEK && ask.cards[post].is_public());
             let share = own.count() as f32 / (pulse.week + 1.0);
             let [fresh, today] = fade(ask.age(time), [HOUR, 12 * HOUR]);
             let pushes = [
@@ -208,7 +208,7 @@ impl<'a> Outlook<'a> {
             [last.idle, last.recent[1], last.usual, last.week, last.streak, share],
         );
         let followers =
-            history.uses.iter().rev().take(4).map(|one| ask.index.cards[one.post].followers).max().unwrap_or(0);
+            history.uses.iter().rev().take(4).map(|one| ask.ledger.followers_at(one.post)).max().unwrap_or(0);
         rows.put_each(Network, "reach", ["graph", "responses", "followers"], [reach, answered, followers as f32]);
         let (mut stirred, mut uses) = ([0.0; 2], 0.0);
         for one in history.uses_since(ask.now.saturating_sub(DAY)).iter().rev().take(USERS) {

@@ -29,7 +29,11 @@ impl Pulse {
     pub fn of(ask: &Ask, user: UserId) -> Self {
         let mut pulse = Self { idle: 1e9, ..Self::default() };
         let (mut oldest, mut hours, mut joined, mut later_hour) = (0, 0.0, 0.0, None);
-        let ages = ask.index.posts_by(user).filter(|(_, card)| card.public).map(|(_, card)| ask.age(card.time));
+        let ages = ask.index.users[user]
+            .posts
+            .cards_newest_first(ask.cards)
+            .filter(|(_, card)| card.is_public())
+            .map(|(_, card)| ask.age(card.time));
         for age in ages.take(POSTS).take_while(|&age| age < 4 * WEEK) {
             pulse.idle = pulse.idle.min(age as f32);
             pulse
@@ -46,8 +50,7 @@ impl Pulse {
             }
             (oldest, later_hour) = (age, Some(age / HOUR));
         }
-        let responses = &ask.index.users[user].responses;
-        let answered = responses.len() - responses.partition_point(|&(time, _)| time + WEEK < ask.now);
+        let answered = ask.index.users[user].responses.count_since(ask.cards, ask.now.saturating_sub(WEEK));
         Self {
             usual: pulse.usual / (oldest / DAY + 1) as f32,
             weekly: pulse.weekly / (oldest / WEEK + 1) as f32,

@@ -11,7 +11,7 @@ const HOURS: usize = 240;
 /// How the tag has behaved at this hour on earlier days, and whether its hours come in runs.
 pub fn describe_rhythm(now: Moment, history: &TagHistory, rows: &mut Rows) {
     let coming = (now + HOUR / 2) / HOUR;
-    let hours = &history.hours[history.hours.len().saturating_sub(HOURS)..];
+    let hours = history.hours.newest(HOURS).collect::<Vec<_>>();
     let (mut same, mut near, mut lately) = (0.0, 0.0, 0.0);
     for back in hours.iter().map(|hour| coming.saturating_sub(hour.at)).filter(|&back| back > 12) {
         same += f32::from(back % 24 == 0);

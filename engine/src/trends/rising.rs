@@ -33,7 +33,7 @@ fn day_start(ask: &Ask) -> Moment {
 
 /// How many wrote the tag in the last day.
 pub fn authors(ask: &Ask, tag: TagId) -> u32 {
-    ask.index.tags[tag].hours_since(day_start(ask)).iter().map(|hour| hour.writers.last).sum()
+    ask.index.tags[tag].hours_since(day_start(ask)).map(|hour| hour.writers.last).sum()
 }
 
 #[derive(Clone, Copy)]
@@ -50,22 +50,19 @@ impl Level {
         let (history, start) = (&ask.index.tags[tag], day_start(ask));
         let authors = Some(authors(ask, tag)).filter(|&authors| authors >= MIN_AUTHORS)? as f32;
         let hours = history.hours_since(start);
-        let fresh: f32 = hours
-            .iter()
-            .map(|hour| hour.writers.last as f32 * fade(ask.age(hour.at * HOUR + HOUR / 2), [HALF_LIFE])[0])
-            .sum();
+        let fresh: f32 =
+            hours.map(|hour| hour.writers.last as f32 * fade(ask.age(hour.at * HOUR + HOUR / 2), [HALF_LIFE])[0]).sum();
 
         // Whole days, then the hours of the day in which the last 24 hours begin.
         let first_day = (start / DAY).saturating_sub(WEEK / DAY);
-        let days = history.days_between(first_day, start / DAY);
-        let whole: u32 = days.iter().filter(|day| day.at < start / DAY).map(|day| day.writers.all).sum();
+        let days = history.days.between(first_day, start / DAY);
+        let whole: u32 = days.clone().filter(|day| day.at < start / DAY).map(|day| day.writers.all).sum();
         let rest: u32 = history
             .hours_since(start / DAY * DAY)
-            .iter()
             .take_while(|hour| hour.at < start / HOUR)
             .map(|hour| hour.writers.all)
             .sum();
-        let rest = rest.min(days.last().map_or(0, |day| day.writers.all));
+        let rest = rest.min(days.clone().next_back().map_or(0, |day| day.writers.all));
         // A young installation has seen less than a week.
         let watched = start.saturating_sub(first_post.max(first_day * DAY)).max(DAY);
         Some(Self { authors, usual: (whole + rest) as f32 * DAY as f32 / watched as f32, freshness: fresh / authors })
@@ -77,7 +74,7 @@ impl Level {
         let share = |uses: &[Use]| {
             let (mut all, mut accepted) = (FxHashSet::<UserId>::default(), FxHashSet::<UserId>::default());
             let uses = &uses[uses.len().saturating_sub(10 * NARROWED_USES)..];
-            for one in uses.iter().rev().filter(|one| !ask.index.cards[one.post].repost).take(NARROWED_USES) {
+            for one in uses.iter().rev().filter(|one| !ask.cards[one.post].is_repost()).take(NARROWED_USES) {
                 all.insert(one.user);
                 accepted.extend(counts(one).then_some(one.user));
             }
@@ -100,16 +97,16 @@ impl Level {
 
 /// With a user, the trends of their community; with a language, those of its posts.
 pub fn rising(ask: &Ask) -> Vec<RankedTag> {
-    let first_post = ask.index.span().map_or(0, |(first, _)| first);
+    let first_post = ask.span().map_or(0, |(first, _)| first);
     let level = |tag: TagId| Some((tag, Level::of(ask, tag, first_post)?));
     let community = community_of(ask);
-    let blocks = ask.account().is_some_and(|user| user.blocks.on().next().is_some());
+    let blocks = ask.controls.blocks.on().next().is_some();
     let mut levels: Vec<_> =
         ask.with_recent_buckets(ask.index.used_since(day_start(ask)), 9).filter_map(level).collect();
     if community.is_some() || ask.language.is_some() || blocks {
         // The site's own trends may hold here too, and so may what these people have just written.
         let local = community.map(|community| community_tags(ask, community)).unwrap_or_default();
-        let newest = ask.index.latest(ask.language).take(ask.language.map_or(0, |_| 2_000));
+        let newest = ask.latest(ask.language).take(ask.language.map_or(0, |_| 2_000));
         let spoken: FxHashSet<TagId> =
             newest.flat_map(|(_, card)| ask.ledger.tags_of(card.content)).map(|written| written.tag).collect();
         let promise = |tag: &TagId, level: &Level| {
@@ -119,7 +116,7 @@ pub fn rising(ask: &Ask) -> Vec<RankedTag> {
         };
         let counts = |one: &Use| {
             ask.hears(one.user)
-                && ask.language.is_none_or(|language| language == ask.index.cards[one.post].language)
+                && ask.language.is_none_or(|language| language == ask.cards[one.post].language)
                 && community.is_none_or(|community| ask.model.society.community(one.user) == Some(community))
         };
         let promising = best_first(levels.iter().enumerate().map(|(at, (tag, level))| (at, promise(tag, level))));

@@ -40,8 +40,8 @@ fn associate(ask: &Ask, terms: impl Iterator<Item = (TermId, f32)>) -> FxHashMap
     let mut chances: FxHashMap<TagId, Chance> = FxHashMap::default();
     let mut counts: FxHashMap<TagId, [f32; 3]> = FxHashMap::default();
     for (term, weight) in terms.take(ask.either(TERMS[0], TERMS[1])) {
-        let cards =
-            ask.fetch_tagged(newest_and_older(&ask.index.postings[term], ask.either(POSTS[0], POSTS[1])).copied());
+        let cards = ask
+            .fetch_posts(newest_and_older(&ask.index.postings[term].newest, ask.either(POSTS[0], POSTS[1])).copied());
         let mut totals = [DOUBT; 3];
         for card in
             cards.iter().filter(|card| ask.hears(card.user) && (ask.draft.is_some() || Some(card.user) != ask.user))
@@ -49,7 +49,7 @@ fn associate(ask: &Ask, terms: impl Iterator<Item = (TermId, f32)>) -> FxHashMap
             let post = [1.0, fade(ask.age(card.time), [3 * DAY])[0], f32::from(Some(card.user) == ask.user)];
             let add = |sums: &mut [f32; 3]| sums.iter_mut().zip(post).for_each(|(sum, weight)| *sum += weight);
             add(&mut totals);
-            ask.ledger.tags_of(card.content).iter().for_each(|written| add(counts.entry(written.tag).or_default()));
+            ask.ledger.tags_of(card.content).for_each(|written| add(counts.entry(written.tag).or_default()));
         }
         for (tag, counts) in counts.drain() {
             let (chance, given) = (chances.entry(tag).or_default(), counts[0] / totals[0]);
@@ -72,7 +72,7 @@ impl<'a> Associations<'a> {
             .draft
             .iter()
             .flat_map(|draft| &draft.slots)
-            .map(|&slot| (slot, (ask.index.postings[slot].len() as f32).ln_1p()));
+            .map(|&slot| (slot, (ask.index.postings[slot].total() as f32).ln_1p()));
         Self {
             ask,
             words: associate(ask, probe.terms.iter().map(|term| (term.term, term.weight))),

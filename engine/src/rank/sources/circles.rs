@@ -6,7 +6,7 @@ use super::Evidence;
 use crate::clock::{DAY, HOUR, fade};
 use crate::features::Source::{self, Community, Network, SimilarUsers};
 use crate::features::{Rows, ratio};
-use crate::ids::{TagId, UserId};
+use crate::ids::{Id, TagId, UserId};
 use crate::rank::Ask;
 use crate::rank::people::{self, Group};
 use crate::rank::pool::Pool;
@@ -36,6 +36,9 @@ type Lanes = [f32; COUNT];
 const ENTRIES: [usize; 2] = [3_500, 600];
 const ENTRIES_PER_MEMBER: (usize, usize) = (3, 80);
 
+/// About how many of those a member of a wide circle gives.
+const TAGS_FETCHED: usize = 9;
+
 /// The latest users of a tag who are compared with the circles.
 const USERS_READ: [usize; 2] = [120, 30];
 
@@ -43,10 +46,27 @@ fn add(sums: &mut Lanes, lanes: &Lanes, weight: f32) {
     sums.iter_mut().zip(lanes).for_each(|(sum, lane)| *sum += lane * weight);
 }
 
+/// A bit for the low bits of each id in a set.
+struct Sieve([u64; 512]);
+
+impl Sieve {
+    fn of(users: &[UserId]) -> Self {
+        let mut sieve = Self([0; _]);
+        users.iter().for_each(|user| sieve.0[user.index() / 64 % sieve.0.len()] |= 1 << (user.index() % 64));
+        sieve
+    }
+
+    fn may_hold(&self, user: UserId) -> bool {
+        self.0[user.index() / 64 % self.0.len()] >> (user.index() % 64) & 1 != 0
+    }
+}
+
 pub struct Circles<'a> {
     ask: &'a Ask<'a>,
     /// Each circle's weights add up to one.
     members: FxHashMap<UserId, Lanes>,
+    /// Rules out nearly everyone else at once.
+    sieve: Sieve,
     /// The share of each circle that has lately used a tag.
     lately: FxHashMap<TagId, Lanes>,
     /// How many tags the people who post have, typically.
@@ -75,7 +95,7 @@ impl<'a> Circles<'a> {
         ];
         let mut members: FxHashMap<UserId, Lanes> = FxHashMap::default();
         let mut order = Vec::new();
-        members.reserve(groups.iter().map(Vec::len).max().unwrap_or(0) * 2);
+        members.reserve(groups.iter().map(Vec::len).sum());
         for (circle, group) in groups.iter().enumerate() {
             let total = group.iter().map(|(_, weight)| weight).sum();
             for &(other, weight) in group {
@@ -91,8 +111,9 @@ impl<'a> Circles<'a> {
         let entries = ask.either(ENTRIES[0], ENTRIES[1]) as f32;
         let circles = groups.iter().filter(|group| !group.is_empty()).count() as f32;
         let mut lately: FxHashMap<TagId, Lanes> =
-            FxHashMap::with_capacity_and_hasher(entries as usize / 4, Default::default());
-        for other in order {
+            FxHashMap::with_capacity_and_hasher(entries as usize / 2, Default::default());
+        ask.fetch_tags(order.iter().copied(), TAGS_FETCHED);
+        for &other in &order {
             let lanes = &members[&other];
             // Those who weigh more are read further back.
             let share = lanes.iter().sum::<f32>() / circles;
@@ -101,10 +122,10 @@ impl<'a> Circles<'a> {
                 add(lately.entry(tag).or_default(), lanes, fade(ask.age(time), [half_life])[0]);
             }
         }
-        let breadths =
-            ask.index.latest(None).take(100).map(|(_, card)| (ask.index.users[card.user].tags.len() as f32 + 5.0).ln());
-        let usual_breadth = (ratio(breadths.sum(), ask.index.stream.len().min(100) as f32)).exp();
-        Self { ask, members, lately, usual_breadth }
+        let breadths: Vec<u32> = ask.latest(None).take(100).map(|(_, card)| ask.index.breadth[card.user]).collect();
+        let usual_breadth =
+            ratio(breadths.iter().map(|&tags| (tags as f32 + 5.0).ln()).sum(), breadths.len() as f32).exp();
+        Self { ask, members, sieve: Sieve::of(&order), lately, usual_breadth }
     }
 }
 
@@ -119,24 +140,33 @@ impl Evidence for Circles<'_> {
         }
     }
 
+    fn fetch(&self, tags: &[TagId]) {
+        self.ask.fetch_users(tags.iter().copied(), self.ask.either(USERS_READ[0], USERS_READ[1]));
+    }
+
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let ask = self.ask;
-        let half_lives = ask.either([DAY, 10 * DAY, 400 * DAY], [3 * HOUR, 4 * DAY, 400 * DAY]);
-        let (mut inside, mut all, mut choosy, mut peers) = ([Lanes::default(); 3], [0.0; 3], [0.0; 3], [0.0; 3]);
-        let breadth = |user: UserId| ask.index.users[user].tags.len() as f32 + 5.0;
+        // The fourth makes each set of weights one vector register.
+        let half_lives = ask.either([DAY, 10 * DAY, 400 * DAY, DAY], [3 * HOUR, 4 * DAY, 400 * DAY, DAY]);
+        let breadth = |user: UserId| ask.index.breadth[user] as f32 + 5.0;
         let own_breadth = ask.user.map_or(5.0, breadth);
-        let others = ask.index.tags[tag].latest_users().filter(|&(_, other)| Some(other) != ask.user);
-        for (time, other) in others.take(ask.either(USERS_READ[0], USERS_READ[1])) {
+        let (users, most) = (&ask.index.tags[tag].users, ask.either(USERS_READ[0], USERS_READ[1]));
+        let users = &users[users.len().saturating_sub(most + 1)..];
+        // Breadths are scattered over memory, so they are read in a pass of their own.
+        let mut breadths = [0.0; USERS_READ[0] + 1];
+        breadths.iter_mut().zip(users).for_each(|(held, &(_, user))| *held = breadth(user));
+
+        let (mut inside, mut all, mut choosy, mut peers) = ([Lanes::default(); 3], [0.0; 4], [0.0; 4], [0.0; 4]);
+        let others = users.iter().zip(&breadths).rev().filter(|&(&(_, other), _)| Some(other) != ask.user);
+        for (&(time, other), &breadth) in others.take(most) {
             let weights = fade(ask.age(time), half_lives);
-            let count = |sums: &mut [f32; 3], worth: f32| {
-                sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += worth * weight)
-            };
+            let count =
+                |sums: &mut [f32; 4], worth: f32| *sums = std::array::from_fn(|at| sums[at] + worth * weights[at]);
             count(&mut all, 1.0);
             // It says more that someone with few tags has this one, and someone with as many as the user.
-            let breadth = breadth(other);
             count(&mut choosy, self.usual_breadth / (self.usual_breadth + 2.0 * breadth));
             count(&mut peers, breadth.min(own_breadth) / breadth.max(own_breadth));
-            if let Some(lanes) = self.members.get(&other) {
+            if let Some(lanes) = self.sieve.may_hold(other).then(|| self.members.get(&other)).flatten() {
                 inside.iter_mut().zip(weights).for_each(|(sums, weight)| add(sums, lanes, weight));
             }
         }

@@ -44,12 +44,11 @@ impl<'a> Company<'a> {
                 .rev()
                 .take(5 * POSTS_PER_SEED)
                 .filter(|one| Some(one.user) != ask.user && ask.hears(one.user));
-            for card in ask.fetch_tagged(others.take(POSTS_PER_SEED).map(|one| one.post)) {
-                let tags = ask.ledger.tags_of(card.content);
-                let vote = weight * (0.2 + fade(ask.age(card.time), [7 * DAY])[0]) / (tags.len() as f32).sqrt();
-                tags.iter()
-                    .filter(|written| written.tag != seed)
-                    .for_each(|written| *beside.entry(written.tag).or_default() += vote);
+            for card in ask.fetch_posts(others.take(POSTS_PER_SEED).map(|one| one.post)) {
+                let vote =
+                    weight * (0.2 + fade(ask.age(card.time), [7 * DAY])[0]) / (card.content.tag_count() as f32).sqrt();
+                let others = ask.ledger.tag_ids_of(card.content).filter(|&tag| tag != seed);
+                others.for_each(|tag| *beside.entry(tag).or_default() += vote);
             }
         }
         Self { ask, probe, interests: interests.into_iter().rev().collect(), beside }
@@ -66,7 +65,7 @@ impl Evidence for Company<'_> {
     }
 
     fn fetch(&self, tags: &[TagId]) {
-        self.ask.fetch_whole(tags.iter().flat_map(|&tag| self.sample(tag)));
+        self.ask.fetch_posts(tags.iter().flat_map(|&tag| self.sample(tag)));
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
@@ -75,7 +74,7 @@ impl Evidence for Company<'_> {
         let mut counts = [0u8; MAX_TERMS];
         let (mut echoes, mut slots, mut own) = (0.0, 0.0, 0.0);
         let (mut posts, mut words, mut alone, mut familiar, mut current, mut best) = (0.0, 0.0, 0.0, 0.0, 0.0, 0f32);
-        for card in self.sample(tag).map(|post| &ask.index.cards[post]) {
+        for card in self.sample(tag).map(|post| &ask.cards[post]) {
             let mut overlap = 0.0;
             for place in probe.matches(ask, card) {
                 counts[place] += 1;
@@ -83,9 +82,9 @@ impl Evidence for Company<'_> {
             }
             best = best.max(overlap);
             let mut interest = 0f32;
-            for (place, written) in ask.ledger.tags_of(card.content).iter().enumerate() {
+            for written in ask.ledger.tags_of(card.content) {
                 if written.tag == tag {
-                    echoes += f32::from(card.content.echoes(place));
+                    echoes += f32::from(written.echoed);
                 } else if let Some(&weight) = self.interests.get(&written.tag) {
                     interest = interest.max(weight);
                 }
@@ -93,12 +92,12 @@ impl Evidence for Company<'_> {
             posts += 1.0;
 
             if let Some(draft) = &ask.draft {
-                let shared = ask.ledger.slots_of(card.content).iter().filter(|slot| draft.slots.contains(slot));
+                let shared = ask.ledger.slots_of(card.content).filter(|slot| draft.slots.contains(slot));
                 slots +=
-                    shared.map(|&slot| rarity(ask.index, ask.index.postings[slot].len() as u32)).fold(0.0, f32::max);
+                    shared.map(|slot| rarity(ask.index, ask.index.postings[slot].total() as u32)).fold(0.0, f32::max);
                 own += f32::from(Some(card.user) == ask.user);
             }
-            words += ask.ledger.words_of(card.content).len() as f32;
+            words += card.content.word_count() as f32;
             alone += 1.0 / card.content.tag_count() as f32;
             familiar += f32::from(interest > 0.0);
             current += interest;

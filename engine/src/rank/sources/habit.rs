@@ -44,7 +44,7 @@ pub struct Habit<'a> {
 impl<'a> Habit<'a> {
     pub fn gather(ask: &'a Ask<'a>) -> Self {
         let (mut tags, mut totals) = (FxHashMap::<TagId, Own>::default(), [0.0; WEIGHTS.len()]);
-        let cards = ask.fetch_tagged(ask.own_posts().take(ask.either(0, POSTS)).map(|(post, _)| post));
+        let cards = ask.fetch_posts(ask.own_posts().take(ask.either(0, POSTS)).map(|(post, _)| post));
         for (posts_ago, card) in cards.iter().filter(|card| card.content.tag_count() > 0).enumerate() {
             let age = ask.age(card.time);
             let [last_3, last_20] = fade(posts_ago as u32, [2, 20]);
@@ -52,7 +52,7 @@ impl<'a> Habit<'a> {
             let same_hour = fade(off_by(DAY), [HOUR])[0];
             let same_weekday = f32::from(age > DAY) * fade(off_by(WEEK), [8 * HOUR])[0];
             // A draft is a post of the user's own, so their reposts say less about it.
-            let kind = if card.repost { 0.3 } else { 1.0 };
+            let kind = if card.is_repost() { 0.3 } else { 1.0 };
             let power = 1.0 / (1.0 + age as f32 / HOUR as f32).sqrt();
             let alone = last_20 / card.content.tag_count() as f32;
             let post = [last_3, last_20, 1.0, fade(age, [20 * MINUTE])[0], power, same_hour, same_weekday, alone];
@@ -63,16 +63,15 @@ impl<'a> Habit<'a> {
             for written in ask.ledger.tags_of(card.content) {
                 let own = tags.entry(written.tag).or_insert(Own { posts_ago, ..Own::default() });
                 add(&mut own.sums);
-                own.written += f32::from(!card.repost);
+                own.written += f32::from(!card.is_repost());
             }
         }
         let (mut style, mut chosen) = ([0.0; 4], 0.5);
         for (_, card) in ask.own_posts().take(STYLE_POSTS) {
-            for (place, written) in ask.ledger.tags_of(card.content).iter().enumerate().take(5) {
+            for written in ask.ledger.tags_of(card.content).take(5) {
                 let once = ask.history().is_some_and(|history| history.uses_of(written.tag, 2).nth(1).is_none());
                 let users = ask.index.tags[written.tag].users.len() as f32;
-                let choice =
-                    [card.content.tag_count() as f32, card.content.echoes(place).into(), once.into(), users.ln_1p()];
+                let choice = [card.content.tag_count() as f32, written.echoed.into(), once.into(), users.ln_1p()];
                 style.iter_mut().zip(choice).for_each(|(sum, value)| *sum += value);
                 chosen += 1.0;
             }
@@ -84,9 +83,9 @@ impl<'a> Habit<'a> {
             totals,
             style: style.map(|sum| sum / chosen),
             idle: latest().next().map_or(1e9, |card| ask.age(card.time) as f32),
-            joined: ask.history().and_then(|history| history.posts.first()).map_or(ask.now, |&(time, _)| time),
+            joined: ask.history().and_then(|history| history.posts.span(ask.cards)).map_or(ask.now, |(first, _)| first),
             posts_this_week: latest().filter(|card| ask.age(card.time) < WEEK).count() as f32,
-            repost_share: ratio(latest().filter(|card| card.repost).count() as f32, latest().count() as f32),
+            repost_share: ratio(latest().filter(|card| card.is_repost()).count() as f32, latest().count() as f32),
         }
     }
 }
@@ -94,6 +93,12 @@ impl<'a> Habit<'a> {
 impl Evidence for Habit<'_> {
     fn propose(&self, pool: &mut Pool) {
         pool.take_best(Source, 35, self.tags.iter().map(|(&tag, own)| (tag, own.sums[POWER])));
+    }
+
+    fn fetch(&self, tags: &[TagId]) {
+        if self.ask.draft.is_none() {
+            self.ask.fetch_uses_at(tags, self.joined);
+        }
     }
 
     fn describe(&self, tag: TagId, rows: &mut Rows) {
@@ -122,10 +127,10 @@ impl Evidence for Habit<'_> {
         rows.put_each(Source, "own_share", WEIGHTS, std::array::from_fn(|at| own.sums[at] / (self.totals[at] + 0.3)));
         rows.put(Source, "own_posts_ago", own.posts_ago as f32);
         let (mut uses, mut last) = (0.0, 0);
-        for (time, _) in ask.history().into_iter().flat_map(|history| history.uses_of(tag, 4)) {
+        for post in ask.history().into_iter().flat_map(|history| history.uses_of(tag, 4)) {
             uses += 1.0;
 
-            last = time.max(last);
+            last = ask.cards[post].time.max(last);
         }
         rows.put_each(
             Source,

@@ -7,7 +7,7 @@ use crate::clock::{DAY, HOUR, decay, fade};
 use crate::features::Source::Popular;
 use crate::features::{Rows, ratio};
 use crate::ids::TagId;
-use crate::index::{Bucket, TagHistory};
+use crate::index::{Bucket, Series, TagHistory};
 use crate::rank::Ask;
 use crate::rank::pool::Pool;
 
@@ -23,16 +23,15 @@ const NEWEST_POSTS: usize = 240;
 
 /// Tags in use now, each with its recent users. `depth` says how far down the model's list to go.
 pub fn popular_now(ask: &Ask, depth: usize) -> FxHashMap<TagId, f32> {
-    let newest = ask.index.latest(ask.language).take(ask.either(NEWEST_POSTS, NEWEST_POSTS / 4).max(depth));
-    let newest =
-        newest.flat_map(|(_, card)| ask.ledger.tags_of(card.content).iter().take(10)).map(|written| written.tag);
+    let newest = ask.latest(ask.language).take(ask.either(NEWEST_POSTS, NEWEST_POSTS / 4).max(depth));
+    let newest = newest.flat_map(|(_, card)| ask.ledger.tags_of(card.content).take(10)).map(|written| written.tag);
     let listed = ask.model.shortlist.recent.iter().copied().filter(|&tag| ask.allows(tag)).take(depth);
-    let weight = |day: &Bucket| fade(ask.age(day.at * DAY), [2 * DAY])[0];
+    let weight = |day: Bucket| fade(ask.age(day.at * DAY), [2 * DAY])[0];
     let tags: Vec<TagId> = newest.chain(listed).collect();
     ask.fetch_histories(tags.iter().copied());
     let mut scores = FxHashMap::default();
     for tag in tags {
-        let days = ask.index.tags[tag].days.iter().rev().take(5);
+        let days = ask.index.tags[tag].days.newest(5).rev();
         scores
             .entry(tag)
             .or_insert_with(|| days.map(|day| (day.users.last + day.users.first) as f32 * weight(day)).sum());
@@ -74,9 +73,9 @@ impl Kernel {
         Self { width, current: now / width, weights: weights.take(length as usize).collect() }
     }
 
-    fn sum(&self, buckets: &[Bucket]) -> Faded {
+    fn sum(&self, series: &Series) -> Faded {
         let mut sums = Faded::default();
-        for bucket in buckets.iter().rev() {
+        for bucket in series.newest(self.weights.len()).rev() {
             let Some(weights) = self.weights.get(self.current.saturating_sub(bucket.at) as usize) else {
                 break;
             };

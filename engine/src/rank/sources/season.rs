@@ -22,7 +22,7 @@ pub struct Season<'a> {
 
 impl<'a> Season<'a> {
     pub fn gather(ask: &'a Ask<'a>) -> Self {
-        let has_year = ask.index.span().is_some_and(|(first, _)| ask.age(first) > (YEAR_IN_DAYS - 3) * DAY);
+        let has_year = ask.span().is_some_and(|(first, _)| ask.age(first) > (YEAR_IN_DAYS - 3) * DAY);
         Self { ask, today: ask.now / DAY, has_year, year: format!("{:02}", year(ask.now) % 100) }
     }
 }
@@ -36,9 +36,10 @@ impl Evidence for Season<'_> {
         let history = &self.ask.index.tags[tag];
         let then = self.today.saturating_sub(YEAR_IN_DAYS);
         let is_old = history.uses.first().is_some_and(|first| first.time / DAY <= then + 20);
-        let around = if is_old { history.days_between(then.saturating_sub(14), then + 20) } else { &[] };
+        let around = is_old.then(|| history.days.between(then.saturating_sub(14), then + 20));
+        let around = || around.clone().into_iter().flatten();
         let users = |from: i64, to: i64| {
-            let days = around.iter().filter(|day| (from..=to).contains(&(i64::from(day.at) - i64::from(then))));
+            let days = around().filter(|day| (from..=to).contains(&(i64::from(day.at) - i64::from(then))));
             if self.has_year { days.map(|day| day.users.all).sum::<u32>() as f32 } else { -1.0 }
         };
         // A fixed date comes back after 365 days, and a fixed weekday after 364.
@@ -54,15 +55,15 @@ impl Evidence for Season<'_> {
         rows.put(Source, "year_ago_peak", ratio(on_date.max(on_weekday), before + after + 3.0));
 
         // A yearly tag peaked on one of the coming days a year ago, and has been quiet since.
-        let coming_days = || around.iter().filter(|day| (then..then + 8).contains(&day.at));
+        let coming_days = || around().filter(|day| (then..then + 8).contains(&day.at));
         let peak = coming_days().max_by_key(|day| day.users.all);
         rows.put(Source, "year_ago_peak_day", peak.map_or(-1.0, |day| (day.at - then) as f32));
         rows.put(Source, "year_ago_adopters", coming_days().map(|day| day.users.first).sum::<u32>() as f32);
         rows.put(Source, "year_ago_writers", coming_days().map(|day| day.writers.all).sum::<u32>() as f32);
-        let since = || history.days_between(then + 21, self.today.saturating_sub(14)).len() as f32;
+        let since = || history.days.between(then + 21, self.today.saturating_sub(14)).len() as f32;
         rows.put(Source, "days_between_years", if peak.is_some() { since() } else { -1.0 });
 
-        let earlier = || history.days.iter().rev().filter(|day| day.at < self.today).take(RHYTHM_DAYS);
+        let earlier = || history.days.newest(RHYTHM_DAYS + 1).rev().filter(|day| day.at < self.today).take(RHYTHM_DAYS);
         let mut by_weekday = [0u32; 7];
         earlier().for_each(|day| by_weekday[((self.today - day.at) % 7) as usize] += day.users.all);
         let total = by_weekday.iter().sum::<u32>() as f32 + 3.5;

@@ -8,13 +8,14 @@ use crate::clock::{DAY, HOUR, fade};
 use crate::features::Source::{Habit, Text};
 use crate::features::{Rows, ratio};
 use crate::ids::{PostId, TagId, UserId};
+use crate::index::{POSTINGS_READ, Postings};
 use crate::rank::Ask;
 use crate::rank::people::{Group, strongest};
 use crate::rank::pool::Pool;
 use crate::rank::probe::Probe;
 
 /// The postings read in all, without a draft and with one. Rare terms are read first, and leave the rest to others.
-const POSTINGS: [usize; 2] = [2_500, 8_000];
+const POSTINGS: [usize; 2] = [2_500, POSTINGS_READ];
 
 /// The posts compared in full: the best matches, the best among the newest, and the user's own latest.
 const BEST_POSTS: [usize; 2] = [120, 180];
@@ -60,23 +61,18 @@ pub struct SimilarPosts<'a> {
 fn retrieve(ask: &Ask, probe: &Probe) -> Vec<PostId> {
     let mut terms: Vec<_> =
         probe.terms.iter().map(|term| (&ask.index.postings[term.term], term.weight * term.rarity)).collect();
-    terms.sort_by_key(|(posts, _)| posts.len());
+    terms.sort_by_key(|(posts, _)| posts.total());
     let mut budget = ask.either(POSTINGS[0], POSTINGS[1]);
     let mut overlap: FxHashMap<PostId, f32> = FxHashMap::with_capacity_and_hasher(budget, Default::default());
-    for (done, &(posts, weight)) in terms.iter().enumerate() {
+    for (done, &(Postings { newest: posts, .. }, weight)) in terms.iter().enumerate() {
         let read = posts.len().min(budget / (terms.len() - done));
         budget -= read;
         posts[posts.len() - read..].iter().for_each(|&post| *overlap.entry(post).or_default() += weight);
     }
     let overlap: Vec<_> = overlap.into_iter().map(|(post, score)| (std::cmp::Reverse(post), score)).collect();
-    let newest = ask
-        .index
-        .stream
-        .range((ask.now.saturating_sub(2 * DAY), PostId(0))..)
-        .next()
-        .map_or(PostId(u32::MAX), |&(_, post)| post);
+    let newest = ask.index.stream.around(ask.cards, ask.now.saturating_sub(2 * DAY)).1.next();
     let mut found = best_of(
-        overlap.iter().copied().filter(|(post, _)| post.0 >= newest),
+        overlap.iter().copied().filter(|(post, _)| newest.is_some_and(|&newest| post.0 >= newest)),
         ask.either(NEWEST_POSTS[0], NEWEST_POSTS[1]),
     );
     found.extend(best_of(overlap, ask.either(BEST_POSTS[0], BEST_POSTS[1])));
@@ -92,7 +88,7 @@ impl<'a> SimilarPosts<'a> {
         posts.dedup();
 
         let mut this = Self { ask, tags: FxHashMap::default(), all: Tally::default(), authors: FxHashMap::default() };
-        for card in ask.fetch_whole(posts.into_iter()).iter().filter(|card| ask.hears(card.user)) {
+        for card in ask.fetch_posts(posts.into_iter()).iter().filter(|card| ask.hears(card.user)) {
             let own = f32::from(Some(card.user) == ask.user);
             let cosine = if ask.draft.is_none() && own > 0.0 { 0.0 } else { probe.cosine(ask, card) };
             if cosine < 1e-3 {
@@ -119,17 +115,14 @@ impl<'a> SimilarPosts<'a> {
             };
             this.all.add(&post);
             *this.authors.entry(card.user).or_default() += cosine * cosine;
-            ask.ledger
-                .tags_of(card.content)
-                .iter()
-                .for_each(|written| this.tags.entry(written.tag).or_default().add(&post));
+            ask.ledger.tags_of(card.content).for_each(|written| this.tags.entry(written.tag).or_default().add(&post));
         }
         this
     }
 
     /// The people who wrote those posts.
     pub fn authors(&self) -> Group {
-        strongest(self.ask, self.authors.clone())
+        strongest(self.ask, self.authors.iter().map(|(&author, &weight)| (author, weight)))
     }
 
     pub fn close_posts(&self) -> FxHashMap<TagId, usize> {

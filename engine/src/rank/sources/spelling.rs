@@ -119,8 +119,8 @@ impl Evidence for Spelling<'_> {
     fn describe(&self, tag: TagId, rows: &mut Rows) {
         let Ask { ledger, index, .. } = self.ask;
         let name = ledger.tags.name(tag);
-        let latest = index.tags[tag].uses.last().map(|one| ledger.tags_of(index.cards[one.post].content));
-        let term = latest.and_then(|tags| tags.iter().find(|written| written.tag == tag)?.word);
+        let latest = index.tags[tag].uses.last().map(|one| ledger.tags_of(self.ask.cards[one.post].content));
+        let term = latest.and_then(|mut tags| tags.find(|written| written.tag == tag)?.word);
         let as_word = term.map_or(0, |term| index.frequency[term]) as f32;
         rows.put(Source, "as_word", as_word / (index.posts as f32 + 1.0));
         rows.put(Source, "tag_per_word", index.tags[tag].uses.len() as f32 / (as_word + 1.0));
