@@ -15,10 +15,7 @@ mod x;
 
 pub use dates::DateOrder;
 pub use event::{Account, Ban, DeletePost, Dismiss, Event, Link, Post, Profile, Relation, Standing, Visibility};
-pub use files::{
-    ColumnMapping, Format, Item, MAX_EXPANSION, MAX_NESTING, MAX_RECORD_BYTES, ReadError, ReadOptions, input_size,
-    read, read_from,
-};
+pub use files::{ColumnMapping, Format, Item, MAX_RECORD_BYTES, ReadError, ReadOptions, input_size, read, read_from};
 pub use jetstream::{JETSTREAM_COLLECTIONS, JetstreamFrame, parse_jetstream_frame};
 pub use mastodon::{MastodonIds, parse_mastodon_webhook, verify_mastodon_signature};
 pub use native::{MAX_EVENTS_PER_BODY, parse_body};

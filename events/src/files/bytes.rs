@@ -14,7 +14,7 @@ use crate::Rejection;
 /// The longest JSON record or table row, in bytes. A page of 500 tweets takes about 2 MiB.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;
 /// How many times its stored size compressed input may grow to. Real posts reach 3 to 20.
-pub const MAX_EXPANSION: u64 = 200;
+const MAX_EXPANSION: u64 = 200;
 /// Output that any input may give, since a small file's ratio means little.
 const FREE_EXPANSION_BYTES: u64 = 8 << 20;
 /// How much of a file its format is recognised from.

@@ -14,12 +14,11 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use archive::Archive;
-pub use bytes::{MAX_EXPANSION, MAX_RECORD_BYTES};
+pub use bytes::MAX_RECORD_BYTES;
 use bytes::{Meter, Text};
 pub use format::Format;
 pub use options::{ColumnMapping, ReadOptions};
 use sink::{Sink, Stop};
-pub use split::MAX_NESTING;
 
 use crate::{Record, Rejection, Time};
 

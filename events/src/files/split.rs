@@ -10,7 +10,7 @@ use super::bytes::{MAX_RECORD_BYTES, Text, record_too_large};
 use crate::Rejection;
 
 /// How deep arrays and objects may nest in a file. A retweet of a quote reaches about 10.
-pub const MAX_NESTING: u32 = 64;
+const MAX_NESTING: u32 = 64;
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// An object's text, or why there is none, with the line on which it starts.

@@ -23,12 +23,15 @@ pub(super) fn holds_tweets(name: &str) -> bool {
     matches!(part(name), Some("tweets" | "tweet"))
 }
 
-/// Reads a whole archive. Deleted tweets, Circle tweets and messages are left where they are.
+/// Deleted tweets, Circle tweets and messages are left where they are.
+fn gives_events(part: &str) -> bool {
+    matches!(part, "tweets" | "tweet" | "account" | "following" | "follower" | "block")
+}
+
+/// Reads a whole archive.
 pub(super) fn read(archive: &mut Archive, sink: &mut Sink<'_>) -> Result<(), Stop> {
     let owner = owner(Some(archive), sink)?;
-    let wanted =
-        |name: &str| holds_tweets(name) || matches!(part(name), Some("account" | "following" | "follower" | "block"));
-    for member in archive.find(wanted) {
+    for member in archive.find(|name| part(name).is_some_and(gives_events)) {
         entries(archive.enter(&member, sink)?, &owner, sink)?;
     }
     Ok(())
@@ -70,7 +73,7 @@ fn owner(archive: Option<&mut Archive>, sink: &mut Sink<'_>) -> Result<Owner, St
 
 fn entries(text: Text<'_>, owner: &Owner, sink: &mut Sink<'_>) -> Result<(), Stop> {
     let (part, mut splitter) = assignment(text)?;
-    if !["tweets", "tweet", "account", "following", "follower", "block"].contains(&part.as_str()) {
+    if !gives_events(&part) {
         let part = quoted(&part);
         let message = format!("this is an X archive's {part}, which is not read; name its tweets.js");
         return Err(Rejection::new(NO_POSTS, message).into());

@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
             tags: self.list(Field::Tags, without_sign)?,
             lang: self.optional(Field::Lang)?,
             visibility: self.visibility(),
-            repost: self.flag(Field::Repost)?.unwrap_or(repost),
+            repost: self.flag(Field::Repost)? == Some(true) || repost,
             repost_of_user: self.optional(Field::RepostOfUser)?,
             repost_of_post: self.optional(Field::RepostOfPost)?,
             reply_to_user: self.optional(Field::ReplyToUser)?,

@@ -70,6 +70,14 @@ fn loose_values_are_read_as_meant() {
 }
 
 #[test]
+fn the_repost_type_makes_a_repost_whatever_the_flag_says() {
+    for flag in [Value::Null, json!(false)] {
+        let post = json!({"type": "repost", "repost": flag, "id": "1", "user": "a", "time": 1709978400, "text": ""});
+        assert_eq!(as_json([&sent(post)[0].1])[0]["repost"], true, "{flag}");
+    }
+}
+
+#[test]
 fn each_limit_holds_exactly_and_has_its_own_code() {
     let text = |length| json!("a".repeat(length));
     for (field, within, beyond, code) in [

@@ -71,6 +71,14 @@ fn the_way_of_saving_changes_nothing_but_lines() {
 }
 
 #[test]
+fn the_header_of_a_joined_file_is_no_follow() {
+    for header in ["follower,followee", "\u{feff}follower,followee", "\u{feff}\"follower\",\"followee\""] {
+        let joined = format!("{header}\r\na,b\r\n{header}\r\nc,d\r\n");
+        assert_eq!(bytes(joined).summary(), [(2, "follow"), (4, "follow")], "{header}");
+    }
+}
+
+#[test]
 fn line_ends_of_several_kinds_lose_no_row() {
     let rows = "1,a,1710858600,\"x\ny\0\"\r2,a,1710858600,z\n3,a,1710858600,z\r\n";
     for end in ["\r", "\n"] {

@@ -15,7 +15,7 @@ fn other_names(field: Field) -> &'static str {
         Field::User => "userid useridstr authorid accountid author account follower followerid blocker",
         Field::Time => {
             "createdat timestamp datetime tweetcreatedat tweettime publishedat postedat \
-                        publishdate published created createdutc date"
+             publishdate published created createdutc date"
         }
         Field::Text => "fulltext tweettext posttext rawcontent content tweet body message caption",
         Field::Tags => "hashtags entitieshashtags",
@@ -24,16 +24,16 @@ fn other_names(field: Field) -> &'static str {
         Field::RepostOfUser => "retweeteduserid retweetuserid",
         Field::RepostOfPost => {
             "retweetedstatusid retweetstatusid retweettweetid reblogofid \
-                                referencedtweetsretweetedid"
+             referencedtweetsretweetedid"
         }
         Field::ReplyToUser => "inreplytouseridstr inreplytouserid inreplytoaccountid replytouserid",
         Field::ReplyToPost => {
             "inreplytostatusidstr inreplytostatusid inreplytoid inreplytotweetid \
-                               replytostatusid referencedtweetsrepliedtoid"
+             replytostatusid referencedtweetsrepliedtoid"
         }
         Field::Followers => {
             "followerscount followercount userfollowers userfollowerscount \
-                             authorpublicmetricsfollowerscount"
+             authorpublicmetricsfollowerscount"
         }
         Field::Edited => "editedat",
         Field::Target => "followee followeeid targetid targetaccountid",

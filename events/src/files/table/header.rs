@@ -90,7 +90,7 @@ impl Header {
 
     /// Whether a row is the header again, as it is where files are joined end to end.
     pub fn is_repeated_by(&self, row: &Row<'_>) -> bool {
-        row.cells().eq(self.cells.iter().map(String::as_bytes))
+        row.cells().map(without_byte_order_mark).eq(self.cells.iter().map(String::as_bytes))
     }
 
     /// Refuses a row whose cells cannot be the header's columns.
@@ -105,5 +105,14 @@ impl Header {
         };
         let message = format!("the row has {cells} cells and the header {columns}; {cause}");
         Err(Rejection::new("bad_row", message))
+    }
+}
+
+/// Each joined file brings its own mark, behind which the parser takes a cell's quotes for text.
+fn without_byte_order_mark(cell: &[u8]) -> &[u8] {
+    match cell.strip_prefix("\u{feff}".as_bytes()) {
+        Some([b'"', inside @ .., b'"']) => inside,
+        Some(rest) => rest,
+        None => cell,
     }
 }
