@@ -140,9 +140,9 @@ pub fn run(
     }
     let mut report = evaluate_sieved(sieve, &evaluation)?;
     report.setup.command = command_line();
-    report
-        .notes
-        .extend((rejected > 0).then(|| format!("the results leave out {}", counted(rejected, "rejected record"))));
+    if rejected > 0 {
+        report.notes.push(format!("the results leave out {}", counted(rejected, "rejected record")));
+    }
 
     // Either result is kept even if the other cannot be written.
     let page = args.report.map(|file| std::fs::write(&file, report.html()).map_err(Error::in_file(&file)));
@@ -157,10 +157,13 @@ pub fn run(
 }
 
 fn distinct<T: PartialEq>(items: Vec<T>) -> Vec<T> {
-    items.into_iter().fold(Vec::new(), |mut kept, item| {
-        kept.extend((!kept.contains(&item)).then_some(item));
-        kept
-    })
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
 }
 
 /// Finds the likely mistakes before the run, which may be long.

@@ -25,7 +25,7 @@ mod replay;
 pub mod report;
 mod run;
 mod sieve;
-pub mod simulate;
+mod simulate;
 #[cfg(test)]
 mod tests;
 mod wording;

@@ -92,10 +92,10 @@ impl<'a> Replay<'a> {
 
     fn stops(&self, corpus: &Corpus, folds: Folds, sheets: &[Sheet], hourly: bool) -> BTreeSet<(Moment, Stop)> {
         let mut stops = BTreeSet::new();
-        for (sheet, Sheet { questions, .. }) in
-            sheets.iter().enumerate().filter(|_| !self.evaluation.methods.is_empty())
-        {
-            stops.extend(questions.iter().map(|question| (question.moment, Stop::Ask { sheet })));
+        if !self.evaluation.methods.is_empty() {
+            for (sheet, Sheet { questions, .. }) in sheets.iter().enumerate() {
+                stops.extend(questions.iter().map(|question| (question.moment, Stop::Ask { sheet })));
+            }
         }
         if hourly {
             let (most, seed) = (self.evaluation.most_questions(Task::Forecast), self.evaluation.settings.seed);

@@ -38,10 +38,10 @@ pub(crate) fn evaluate_sieved(sieve: Sieve, evaluation: &Evaluation) -> Result<R
     // Files come first, so that a mistake in one costs no replay.
     for file in &evaluation.score {
         let strays = predictions::read(file, &mut corpus, folds, &mut sheets)?;
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        notes.extend(
-            (strays > 0).then(|| format!("{name} has {} for no question of this run", counted(strays, "line"))),
-        );
+        if strays > 0 {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            notes.push(format!("{name} has {} for no question of this run", counted(strays, "line")));
+        }
     }
 
     let mut replay = Replay::new(events, evaluation);
@@ -59,11 +59,13 @@ pub(crate) fn evaluate_sieved(sieve: Sieve, evaluation: &Evaluation) -> Result<R
     if evaluation.ablation {
         tracing::info!("training a ranker without each source");
         replay.advance(Moment::at(folds.end(), &corpus))?;
-        let empty: Vec<_>;
-        (empty, ablations) =
-            ablation(&replay.engine, folds, evaluation)?.into_iter().partition(|of| of.rankers.is_empty());
-        notes
-            .extend(empty.iter().map(|of| format!("the history is too short for an ablation of {}", name_of(of.task))));
+        for report in ablation(&replay.engine, folds, evaluation)? {
+            if report.rankers.is_empty() {
+                notes.push(format!("the history is too short for an ablation of {}", name_of(report.task)));
+            } else {
+                ablations.push(report);
+            }
+        }
     }
     drop(replay);
 

@@ -2,6 +2,19 @@
 
 use serde::Serialize;
 
+use crate::evaluation::Task;
+
+impl Task {
+    /// The heading of its part of a report.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Discover => "Discovery",
+            Self::Suggest => "Drafts",
+            Self::Forecast => "Forecast",
+        }
+    }
+}
+
 /// A task's, protocol's, method's or source's name, as in JSON and on the command line.
 pub fn name_of(value: impl Serialize) -> String {
     serde_json::to_value(value).ok().and_then(|name| Some(name.as_str()?.to_owned())).unwrap_or_default()

@@ -17,6 +17,8 @@ const MEMORY: i64 = 14 * 24;
 const FEWEST_AUTHORS: usize = 5;
 
 /// The fewest uses that count as growth of `percent` over the last hour's.
+///
+/// This is the paper's rule for any threshold. It decides the right answers, so it is not taken from the engine.
 pub fn needed(last_hour: u32, percent: u32) -> u32 {
     (last_hour * (100 + percent)).div_ceil(100).max(1)
 }

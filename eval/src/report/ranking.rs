@@ -95,16 +95,6 @@ impl ActivityGroup {
     }
 }
 
-impl Task {
-    pub(crate) fn title(self) -> &'static str {
-        match self {
-            Self::Discover => "Discovery",
-            Self::Suggest => "Drafts",
-            Self::Forecast => "Forecast",
-        }
-    }
-}
-
 /// Resampling fewer users than this understates how much the figures could move.
 const FEW_USERS: usize = 30;
 
@@ -157,7 +147,7 @@ impl RankingReport {
         })
     }
 
-    pub(super) fn detail(&self) -> Table {
+    fn detail(&self) -> Table {
         let (k, first) = (DEPTHS[HEADLINE], self.methods.first().map_or("", |first| &first.method));
         let caption = format!("The lead is that of {first} over each row in recall@{k}, and p is from a paired test.");
         let columns =
@@ -169,7 +159,7 @@ impl RankingReport {
         })
     }
 
-    pub(super) fn activity(&self) -> Table {
+    fn activity(&self) -> Table {
         let caption = format!("Recall@{} by the user's earlier posts (questions in brackets).", DEPTHS[HEADLINE]);
         let columns = self.by_activity.iter().map(|group| format!("{} ({})", group.label(), group.questions));
         self.table("by user activity", caption, columns, |row, _| {

@@ -1,6 +1,4 @@
 //! A seeded, simulated social network, for the demo and for benchmarks at any size.
-//!
-//! Its communities and tags are planted, so it shows speed and wiring, never quality.
 
 mod calendar;
 mod chance;
@@ -20,6 +18,8 @@ use people::People;
 use timeline::Timeline;
 
 /// The size, time and seed of a simulated network.
+///
+/// Its communities and tags are planted, so it shows speed and wiring, never quality.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Simulation {
     /// The number of users.
@@ -34,12 +34,6 @@ pub struct Simulation {
     pub seed: u64,
     /// Every post is before this moment.
     pub end: Time,
-}
-
-impl Default for Simulation {
-    fn default() -> Self {
-        Self::demo()
-    }
 }
 
 impl Simulation {
