@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use tagweave_events::tag_key;
 
 use crate::error::{AtPath, Error, Result};
+use crate::files::write_whole;
+use crate::hash::sha256;
 use crate::prompt::{clean, distinct, parse_tags};
-use crate::support::{sha256, write_whole};
 
 /// A post with fewer words says too little to tag.
 const MIN_WORDS: usize = 4;

@@ -15,8 +15,9 @@ use crate::error::{Error, Result};
 use crate::hub::{Hub, Source, home_folder};
 use crate::infer::{Float, Model};
 use crate::int8::Int8;
+use crate::progress::{Unit, progress_bar};
 use crate::prompt::{Vocabulary, parse_tags};
-use crate::support::{Unit, progress_bar, thread_pool};
+use crate::threads::thread_pool;
 
 /// Posts that are decoded together. Their beams share each reading of the weights.
 pub(crate) const BATCH: usize = 8;

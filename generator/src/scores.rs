@@ -6,7 +6,7 @@ use tagweave_events::tag_key;
 use crate::dataset::Example;
 use crate::error::Result;
 use crate::generator::{BATCH, Generator};
-use crate::support::{Unit, progress_bar};
+use crate::progress::{Unit, progress_bar};
 
 /// How well generated tags match the authors'. *Macro* averages over posts, and *micro* over tags.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]

@@ -1,6 +1,7 @@
 //! A model's folder as `transformers` saves it, checked before anything is computed.
 
 mod config;
+mod search;
 mod tensors;
 
 use std::fs;
@@ -9,7 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::Map;
 
-pub(crate) use self::config::{Config, FeedForward, Search, Stopping};
+pub(crate) use self::config::{Config, FeedForward};
+pub(crate) use self::search::{Search, Stopping};
 pub(crate) use self::tensors::{Stored, Tensors, WEIGHTS, WEIGHTS_INDEX, weight_files};
 use crate::error::{AtPath, Error, Result};
 use crate::prompt::Vocabulary;

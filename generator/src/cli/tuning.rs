@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::{ModelArgs, Print, model};
-use crate::support::{Unit, progress_bar};
+use crate::progress::{Unit, progress_bar};
 use crate::{DEFAULT_MODEL, Dataset, Example, Options, Recipe, Report, Result, Source, Training};
 
 /// Steps between lines of progress when standard error is not a terminal.

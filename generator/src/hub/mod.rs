@@ -13,7 +13,7 @@ pub(crate) use self::source::is_plain_name;
 pub use self::source::{DEFAULT_MODEL, Source};
 use crate::checkpoint::read_json;
 use crate::error::{Error, Result};
-use crate::support::write_json;
+use crate::files::write_json;
 
 /// The hub and its cache on disk. The default follows the usual `HF_*` variables.
 #[derive(Clone)]

@@ -13,7 +13,8 @@ use crate::checkpoint::{
     CONFIG, GENERATION_CONFIG, TOKENIZER, TOKENIZER_EXTRAS, WEIGHTS, WEIGHTS_INDEX, advice_on_missing, weight_files,
 };
 use crate::error::{AtPath, Result};
-use crate::support::{Unit, progress_bar, write_bytes};
+use crate::files::write_bytes;
+use crate::progress::{Unit, progress_bar};
 
 pub(super) struct Repository<'a> {
     hub: &'a Hub,

@@ -1,13 +1,12 @@
 //! Requests to the hub: what a file is, and its bytes.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use ring::digest;
 use ureq::http::{Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::WithoutBody;
@@ -15,7 +14,7 @@ use ureq::{Agent, Body, RequestBuilder};
 
 use super::{Hub, is_commit, is_plain_name};
 use crate::error::{AtPath, Error, Result};
-use crate::support::hex;
+use crate::hash::file_hash;
 
 /// How long the hub may stay silent.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -145,16 +144,5 @@ impl<'a> Client<'a> {
             return Err(self.network("a file arrived damaged: it does not match its checksum"));
         }
         fs::rename(&partial, blob).at(blob)
-    }
-}
-
-fn file_hash(path: &Path) -> io::Result<String> {
-    let (mut file, mut hash) = (File::open(path)?, digest::Context::new(&digest::SHA256));
-    let mut buffer = vec![0; 1 << 20];
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(hex(hash.finish().as_ref())),
-            read => hash.update(&buffer[..read]),
-        }
     }
 }

@@ -13,8 +13,9 @@ use rayon::prelude::*;
 use super::quantise;
 use crate::checkpoint::{Checkpoint, Stored};
 use crate::error::{Error, Result};
+use crate::files::write_whole;
+use crate::hash::{Hash, hex, sha256};
 use crate::simd::{BLOCK, Line, PANEL, lines_per_block};
-use crate::support::{Hash, hex, sha256, write_whole};
 
 /// Changes whenever the same checkpoint would be quantised to other bytes.
 const FORMAT: u32 = 2;

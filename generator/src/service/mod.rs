@@ -17,9 +17,9 @@ pub use self::status::{State, Status, Unavailable};
 use self::worker::Write;
 use crate::error::Result;
 use crate::generator::{BATCH, Generator, Options};
+use crate::hash::{Hash, sha256};
 use crate::hub::Source;
 use crate::prompt::clean;
-use crate::support::{Hash, sha256};
 
 /// What a service may use, and how long its callers wait.
 #[derive(Debug, Clone)]

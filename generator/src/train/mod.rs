@@ -26,9 +26,10 @@ use crate::checkpoint::Checkpoint;
 use crate::dataset::Example;
 use crate::error::{Error, Result};
 use crate::generator::{Generator, Options};
+use crate::hash::{hex, sha256};
 use crate::hub::Source;
 use crate::prompt::Vocabulary;
-use crate::support::{hex, sha256, thread_pool};
+use crate::threads::thread_pool;
 
 /// The card's limit on a target, in tokens, the end token included.
 const MAX_TARGET_TOKENS: usize = 64;

@@ -12,7 +12,7 @@ use super::Report;
 use super::optimiser::AdamW;
 use crate::checkpoint::{CONFIG, Checkpoint, GENERATION_CONFIG, TOKENIZER, TOKENIZER_EXTRAS, WEIGHTS};
 use crate::error::{AtPath, Error, Result};
-use crate::support::{write_bytes, write_json};
+use crate::files::{write_bytes, write_json};
 
 const STATE: &str = "state.safetensors";
 
