@@ -84,7 +84,8 @@ def row(label: str, cells: list[str]) -> None:
 
 
 def compare(arguments: argparse.Namespace, work: Path) -> None:
-    lines = arguments.posts.read_text().splitlines()[: arguments.limit]
+    # Split as bytes: a string is also split at U+2028, which JSON allows inside a text.
+    lines = arguments.posts.read_bytes().splitlines()[: arguments.limit]
     posts = [
         record.get("text", record.get("post")) for record in map(json.loads, lines)
     ]

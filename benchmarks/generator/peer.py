@@ -29,7 +29,7 @@ def main(checkpoint: Path, converted: str, threads: int) -> None:
             beam_size=4,
             no_repeat_ngram_size=3,
             min_decoding_length=settings.get("min_new_tokens", 0),
-            max_decoding_length=settings["max_new_tokens"],
+            max_decoding_length=settings.get("max_new_tokens", 64),
             return_end_token=True,
         )
         output = [0, *map(int, result.hypotheses[0])]
