@@ -31,9 +31,11 @@ export const tagAt = (draft, caret) => tagSpans(draft).find(({ start, end }) => 
  * @returns {Edit}
  */
 export function completed(draft, { start, end }, tag) {
+  // A sign may be typed straight after a word of some scripts, but the service reads no tag there.
+  const text = `${/\p{L}$/u.test(draft.slice(0, start)) ? " " : ""}#${tag}`;
   const next = draft.charAt(end);
-  if (next === "" || next === " ") return { start, end: end + next.length, text: `#${tag} ` };
-  return { start, end, text: `#${tag}` };
+  if (next === "" || next === " ") return { start, end: end + next.length, text: `${text} ` };
+  return { start, end, text };
 }
 
 /**

@@ -32,6 +32,11 @@ test("completing replaces the whole tag and never doubles a space", () => {
   assert.equal(typing("a #h|, too")?.result, "a #Heron, too");
 });
 
+test("a completed tag is parted from a word before it, so that the service reads it", () => {
+  assert.equal(typing("今日は＃天|")?.result, "今日は #Heron ");
+  assert.equal(typing("(#h|)")?.result, "(#Heron)");
+});
+
 test("an added tag stands apart from the draft", () => {
   const cases = {
     "": "#Heron ",
