@@ -81,6 +81,7 @@ impl Engine {
     }
 
     fn of(log: Arc<dyn Log>, settings: Settings, world: World) -> Self {
+        world.state.ledger.wake();
         Self {
             log,
             settings,

@@ -46,6 +46,7 @@ impl Engine {
 
     /// Brings a world up to date, and serves from it.
     pub(crate) fn swap_in(&self, mut world: World) -> Result<()> {
+        world.state.ledger.wake();
         // The first pass does nearly all of it, so that writers wait only for the second.
         world.catch_up(&*self.log)?;
         let intake = self.intake.lock();

@@ -67,7 +67,7 @@ impl Engine {
 
     fn ranked(&self, user: Option<&str>, goal: Goal, draft: Option<&str>, query: &Query) -> Result<RankedTags> {
         query.check(MAX_LIMIT, draft.unwrap_or_default())?;
-        let generated = self.generate(user, draft, query)?;
+        let generated = self.generate(user, draft, query);
         let skipped = generated.is_none().then_some(Source::Generator).into_iter().collect();
         let generated = generated.unwrap_or_default();
         let list = self.list(user, query, |ask| match query.method {
@@ -78,17 +78,24 @@ impl Engine {
     }
 
     /// mT5's tags for the draft, or else for the user's latest posts. No lock is held while it writes.
-    fn generate(&self, user: Option<&str>, draft: Option<&str>, query: &Query) -> Result<Option<Vec<String>>> {
-        let Some(generator) = &self.generator else { return Ok(Some(Vec::new())) };
+    /// `None` if it cannot run.
+    fn generate(&self, user: Option<&str>, draft: Option<&str>, query: &Query) -> Option<Vec<String>> {
+        let Some(generator) = &self.generator else { return Some(Vec::new()) };
         let posts = if draft.is_none() {
             let World { state, model, .. } = &*self.world.read();
             latest_posts(&Ask::live(state, model, user, query))
         } else {
             Vec::new()
         };
-        let posts = read_texts(&*self.log, posts)?;
+        let posts = match read_texts(&*self.log, posts) {
+            Ok(posts) => posts,
+            Err(cause) => {
+                tracing::debug!("the generator is skipped, since the user's posts cannot be read: {cause}");
+                return None;
+            }
+        };
         let texts: Vec<&str> =
             posts.values().rev().map(String::as_str).chain(draft).filter(|text| !text.trim().is_empty()).collect();
-        Ok(if texts.is_empty() { Some(Vec::new()) } else { generator.write(&texts).map(merged) })
+        if texts.is_empty() { Some(Vec::new()) } else { generator.write(&texts).map(merged) }
     }
 }

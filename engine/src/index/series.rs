@@ -75,7 +75,7 @@ impl Series {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, index: usize) -> Bucket {
         match self {
             Self::Quiet(rows) => rows[index].into(),

@@ -51,6 +51,7 @@ impl TagHistory {
     }
 
     /// The hours that overlap the time from `since` on.
+    #[inline]
     pub fn hours_since(&self, since: Moment) -> impl Buckets {
         self.hours.since(since / HOUR)
     }

@@ -3,6 +3,7 @@
 //! Users, tags and terms are numbered alphabetically and posts by time, so whatever is computed from the copy
 //! is the same however the events arrived. Nothing deleted or expired is carried over, names included.
 
+use std::mem::take;
 use std::ops::Range;
 
 use super::posts::{Slot, Stored};
@@ -42,17 +43,17 @@ impl Ledger {
         let (tag_names, tags) = alphabetical(&self.tags, &marks.tags);
         let (spelling_names, spellings) = alphabetical(&self.spellings, &marks.spellings);
         let (term_names, terms) = alphabetical(&self.terms, &marks.terms);
-        let (post_names, posts) = std::mem::take(&mut self.post_names).renumber(&marks.posts);
+        let (post_names, posts) = take(&mut self.post_names).renumber(&marks.posts);
 
         let living: NewIds<UserId> = users.iter().map(|(old, new)| new.filter(|_| !self.users[old].deleted)).collect();
         let mut new = Self {
             position: self.position,
             horizon,
             needs_erasing: self.needs_erasing || marks.expired,
-            cursors: std::mem::take(&mut self.cursors),
-            bans: self.bans.renumber(|tag| tags[tag]),
-            users: user_order.iter().map(|&id| self.users[id].renumbered(&living, &tags)).collect(),
-            named_links: std::mem::take(&mut self.named_links).renumbered(|user| living[user]),
+            cursors: take(&mut self.cursors),
+            bans: take(&mut self.bans),
+            users: user_order.iter().map(|&id| take(&mut self.users[id]).renumbered(&living, &tags)).collect(),
+            named_links: take(&mut self.named_links).renumbered(|user| living[user]),
             user_names,
             post_names,
 
@@ -62,6 +63,7 @@ impl Ledger {
             ..Self::default()
         };
         self.users = Table::default();
+        new.bans.renumber(|tag| tags[tag]);
         new.users.ids().for_each(|id| new.note_handle(id));
 
         new.contents = self.contents.emptied();
@@ -73,7 +75,7 @@ impl Ledger {
                 ..written
             });
             let words = self.all_terms_of(post.content).map(|term| renumbered(&terms, term));
-            new.contents.push(post.content.counts, written, words)
+            Content::store(&mut new.contents, post.content.counts, written, words)
         };
         let copied = |&old: &PostId| self.surviving_slot(old, horizon).live().map(&mut copy).unwrap_or_default();
         let contents: Vec<Content> = marks.posts.iter().map(copied).collect();
@@ -184,21 +186,13 @@ impl Ledger {
 }
 
 impl User {
-    fn renumbered(&self, living: &NewIds<UserId>, tags: &NewIds<TagId>) -> Self {
-        let controls = |old: &Controls| Controls {
-            suspended: old.suspended.clone(),
-            opt_out: old.opt_out.clone(),
-            blocks: old.blocks.renumber(|user| living[user]),
-            dismissed: old.dismissed.renumber(|tag| tags[tag]),
-        };
-        Self {
-            handle: self.handle.clone(),
-            location: self.location.clone(),
-            age: self.age.clone(),
-            follows: self.follows.renumber(|user| living[user]),
-            posts: Vec::with_capacity(self.posts.len()),
-            controls: self.controls.as_deref().map(controls).map(Box::new),
-            ..*self
+    fn renumbered(mut self, living: &NewIds<UserId>, tags: &NewIds<TagId>) -> Self {
+        self.follows.renumber(|user| living[user]);
+        if let Some(controls) = &mut self.controls {
+            controls.blocks.renumber(|user| living[user]);
+            controls.dismissed.renumber(|tag| tags[tag]);
         }
+        self.posts.clear();
+        self
     }
 }

@@ -1,10 +1,10 @@
-//! A post's tags and terms, packed into an array that all posts share.
+//! A post's tags and terms, as one record of numbers.
 
 use serde::{Deserialize, Serialize};
 
 use super::Ledger;
 use crate::ids::{Id, SpellingId, TagId, TermId};
-use crate::packed::Table;
+use crate::packed::Records;
 
 /// A tag as one post spells it.
 #[derive(Clone, Copy)]
@@ -52,66 +52,58 @@ impl Content {
         Self { counts: Counts { tags: self.counts.tags, ..Counts::default() }, ..self }
     }
 
-    /// The cells at which its contacts, words, pieces and slots start, and the one after its last.
+    /// The places in its record at which its contacts, words, pieces and slots start, and the one after its last.
     #[inline]
     fn bounds(self) -> [usize; 5] {
         let Counts { contacts, words, pieces, slots, .. } = self.counts;
-        let mut at = self.start as usize + CELLS_PER_TAG * self.tag_count();
+        let mut at = CELLS_PER_TAG * self.tag_count();
         [0, contacts, words, pieces, slots].map(|count| {
             at += usize::from(count);
             at
         })
     }
-}
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Contents(Table<(), u32>);
-
-impl Contents {
-    /// An empty array with room for all of this one.
-    pub(super) fn emptied(&self) -> Self {
-        Self(Table::with_room(self.0.len()))
-    }
-
-    pub(super) fn push(
-        &mut self,
+    pub(super) fn store(
+        records: &mut Records,
         counts: Counts,
         tags: impl Iterator<Item = Written>,
         terms: impl Iterator<Item = TermId>,
-    ) -> Content {
-        let start = u32::try_from(self.0.len()).expect("one replica holds at most 2^32 tags and terms");
+    ) -> Self {
         let cells = |Written { tag, spelling, word, echoed }| {
             [tag.index(), spelling.index() << 1 | usize::from(echoed), word.map_or(0, |term| term.index() + 1)]
         };
-        tags.flat_map(cells).chain(terms.map(Id::index)).for_each(|cell| self.0.push(cell as u32));
-        Content { start, counts }
+        let cells: Vec<u32> = tags.flat_map(cells).chain(terms.map(Id::index)).map(|cell| cell as u32).collect();
+        Self { start: if cells.is_empty() { 0 } else { records.push(&cells) }, counts }
     }
 }
 
 impl Ledger {
     #[inline]
     pub fn tags_of(&self, content: Content) -> impl Iterator<Item = Written> + '_ {
-        let has_text = content.counts != content.tags_only().counts;
-        let cells = &self.contents.0.values()[content.start as usize..content.bounds()[0]];
-        cells.as_chunks::<CELLS_PER_TAG>().0.iter().map(move |&[tag, spelling, word]| Written {
-            tag: TagId::new(tag as usize),
-            spelling: SpellingId::new(spelling as usize >> 1),
-            word: (word as usize).checked_sub(1).map(TermId::new),
-            echoed: has_text && spelling & 1 != 0,
+        let (has_text, cell) = (content.counts != content.tags_only().counts, self.contents.reader(content.start));
+        (0..content.tag_count()).map(move |place| {
+            let [tag, spelling, word] = std::array::from_fn(|at| cell(CELLS_PER_TAG * place + at) as usize);
+            Written {
+                tag: TagId::new(tag),
+                spelling: SpellingId::new(spelling >> 1),
+                word: word.checked_sub(1).map(TermId::new),
+                echoed: has_text && spelling & 1 != 0,
+            }
         })
     }
 
     /// The identities of its tags.
     #[inline]
     pub fn tag_ids_of(&self, content: Content) -> impl Iterator<Item = TagId> + '_ {
-        self.tags_of(content).map(|written| written.tag)
+        let cell = self.contents.reader(content.start);
+        (0..content.tag_count()).map(move |place| TagId::new(cell(CELLS_PER_TAG * place) as usize))
     }
 
     /// The terms between two of its bounds.
     #[inline]
     fn terms_of(&self, content: Content, from: usize, to: usize) -> impl Iterator<Item = TermId> + '_ {
         let bounds = content.bounds();
-        self.contents.0.values()[bounds[from]..bounds[to]].iter().map(|&cell| TermId::new(cell as usize))
+        self.contents.read(content.start, bounds[from]..bounds[to]).map(|cell| TermId::new(cell as usize))
     }
 
     /// The accounts it mentions, for [`Ledger::contact`].
@@ -146,8 +138,7 @@ impl Ledger {
 
     /// Reads both ends of the content, to bring it into the cache. The value means nothing.
     #[inline]
-    pub fn touch(&self, content: Content) -> u32 {
-        let cell = |at: usize| self.contents.0.values().get(at).copied().unwrap_or(0);
-        cell(content.start as usize) ^ cell(content.bounds()[4].wrapping_sub(1))
+    pub fn touch(&self, content: Content) -> u8 {
+        self.contents.touch(content.start, content.bounds()[4])
     }
 }

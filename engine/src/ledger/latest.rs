@@ -124,10 +124,8 @@ impl<K: Id> Switches<K> {
     }
 
     /// Gives each key its new id, and drops those that have none.
-    pub fn renumber(&self, new_id: impl Fn(K) -> Option<K>) -> Self {
-        let mut entries = Vec::with_capacity(self.0.len());
-        entries.extend(self.0.iter().filter_map(|entry| Some(Entry::new(new_id(entry.key())?, entry.latest()))));
-        entries.sort_unstable_by_key(|entry| entry.0);
-        Self(entries, PhantomData)
+    pub fn renumber(&mut self, new_id: impl Fn(K) -> Option<K>) {
+        self.0.retain_mut(|entry| new_id(entry.key()).map(|key| *entry = Entry::new(key, entry.latest())).is_some());
+        self.0.sort_unstable_by_key(|entry| entry.0);
     }
 }

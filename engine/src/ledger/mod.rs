@@ -19,7 +19,7 @@ use tagweave_events::tag_key;
 use tagweave_storage::Position;
 
 pub use self::card::{Card, Cards};
-use self::content::Contents;
+
 pub use self::content::{Content, Written};
 pub use self::fate::Fate;
 use self::latest::Switches;
@@ -29,7 +29,7 @@ use self::reading::StemMemo;
 pub use self::user::{Controls, NO_CONTROLS, User};
 use crate::clock::Moment;
 use crate::ids::{PostId, SpellingId, TagId, TermId, UserId};
-use crate::packed::{Names, Sorted, Table};
+use crate::packed::{Names, Records, Sorted, Table};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ledger {
@@ -50,7 +50,7 @@ pub struct Ledger {
 
     post_names: Names<PostId>,
     posts: Posts,
-    contents: Contents,
+    contents: Records,
     #[serde(skip)]
     stems: StemMemo,
 
@@ -64,6 +64,20 @@ impl Ledger {
     /// The tag that this spelling belongs to, if anyone has written, dismissed or banned it.
     pub fn tag(&self, spelling: &str) -> Option<TagId> {
         self.tags.get(&tag_key(spelling))
+    }
+
+    /// Builds now the tables that would otherwise be built by the first event or request to need them.
+    pub fn wake(&self) {
+        rayon::join(
+            || self.post_names.wake(),
+            || {
+                self.user_names.wake();
+                self.named_links.wake();
+                self.tags.wake();
+                self.spellings.wake();
+                self.terms.wake();
+            },
+        );
     }
 
     pub fn post_id(&self, name: &str) -> Option<PostId> {

@@ -27,6 +27,10 @@ impl NamedLinks {
         self.names.get(id).map(|id| self.of((user, id, relation))).unwrap_or_default()
     }
 
+    pub fn wake(&self) {
+        self.names.wake();
+    }
+
     fn of(&self, key: Key) -> NamedLink {
         NamedLink { target: self.targets.under(key).next(), undone: self.undone.under(key).next() }
     }

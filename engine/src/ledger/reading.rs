@@ -77,7 +77,7 @@ impl Ledger {
         let slots = add_new(&mut terms, slots(&tokens).map(|term| names.intern(&term)));
 
         let counts = Counts { tags: tags.len() as u8, contacts: contact_count, words, pieces, slots };
-        self.contents.push(counts, tags.into_iter(), contacts.into_iter().chain(terms))
+        Content::store(&mut self.contents, counts, tags.into_iter(), contacts.into_iter().chain(terms))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Strings interned as dense ids.
 
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -10,6 +11,9 @@ use crate::ids::Id;
 
 /// Offsets are counted from the start of a block of this many names, so that they fit 32 bits.
 const BLOCK: usize = 256;
+
+/// Room is made for names of this length, which a 64-bit id in decimal has.
+const USUAL_BYTES: usize = 20;
 
 /// Every name in one buffer.
 #[derive(Clone, Default)]
@@ -23,7 +27,8 @@ struct Texts {
 
 impl Texts {
     fn with_room(len: usize) -> Self {
-        Self { ends: Vec::with_capacity(with_headroom(len)), ..Self::default() }
+        let text = String::with_capacity(with_headroom(len * USUAL_BYTES));
+        Self { text, ends: Vec::with_capacity(with_headroom(len)), ..Self::default() }
     }
 
     #[inline]
@@ -45,23 +50,23 @@ impl Texts {
 }
 
 /// A two-way map between names and ids.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Names<I> {
     texts: Texts,
-    lookup: HashTable<I>,
+    /// Built when it is first needed, which for a rebuild's posts is after the rebuild's peak.
+    lookup: OnceLock<HashTable<I>>,
     hasher: DefaultHashBuilder,
 }
 
-impl<I: Id> From<Texts> for Names<I> {
-    fn from(mut texts: Texts) -> Self {
-        texts.text.reserve_exact(with_headroom(texts.text.len()) - texts.text.len());
-        let hasher = DefaultHashBuilder::default();
-        let hash = |id: &I| hasher.hash_one(texts.get(id.index()));
-        let mut lookup = HashTable::with_capacity(with_headroom(texts.ends.len()));
-        for id in (0..texts.ends.len()).map(I::new) {
-            lookup.insert_unique(hash(&id), id, hash);
-        }
-        Self { texts, lookup, hasher }
+impl<I> From<Texts> for Names<I> {
+    fn from(texts: Texts) -> Self {
+        Self { texts, lookup: OnceLock::new(), hasher: DefaultHashBuilder::default() }
+    }
+}
+
+impl<I> Clone for Names<I> {
+    fn clone(&self) -> Self {
+        self.texts.clone().into()
     }
 }
 
@@ -87,8 +92,21 @@ impl<I: Id> Names<I> {
         self.texts.get(id.index())
     }
 
+    fn lookup(&self) -> &HashTable<I> {
+        self.lookup.get_or_init(|| {
+            let hash = |id: &I| self.hasher.hash_one(self.name(*id));
+            let mut lookup = HashTable::with_capacity(with_headroom(self.len()));
+            (0..self.len()).map(I::new).for_each(|id| _ = lookup.insert_unique(hash(&id), id, hash));
+            lookup
+        })
+    }
+
+    pub fn wake(&self) {
+        self.lookup();
+    }
+
     pub fn get(&self, name: &str) -> Option<I> {
-        self.lookup.find(self.hasher.hash_one(name), |&id| self.name(id) == name).copied()
+        self.lookup().find(self.hasher.hash_one(name), |&id| self.name(id) == name).copied()
     }
 
     pub fn intern(&mut self, name: &str) -> I {
@@ -96,7 +114,7 @@ impl<I: Id> Names<I> {
             let id = I::new(self.len());
             self.texts.push(name);
             let hash = |id: &I| self.hasher.hash_one(self.texts.get(id.index()));
-            self.lookup.insert_unique(self.hasher.hash_one(name), id, hash);
+            self.lookup.get_mut().map(|lookup| lookup.insert_unique(self.hasher.hash_one(name), id, hash));
             id
         })
     }
@@ -116,7 +134,7 @@ impl<I: Id> Names<I> {
     /// Keeps the names in `order` and numbers them that way. The table gives each old id its new one.
     pub fn renumber(&self, order: &[I]) -> (Self, Table<I, Option<I>>) {
         let (mut texts, mut renamed) = (Texts::with_room(order.len()), Table::of_defaults(self.len()));
-        texts.text.reserve_exact(with_headroom(order.iter().map(|&old| self.name(old).len()).sum()));
+
         for (index, &old) in order.iter().enumerate() {
             texts.push(self.name(old));
             renamed[old] = Some(I::new(index));

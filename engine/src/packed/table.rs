@@ -33,6 +33,10 @@ impl<I, T> Table<I, T> {
         &self.0
     }
 
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+
     pub fn push(&mut self, value: T) {
         self.0.push(value);
     }

@@ -2,12 +2,13 @@
 
 #![allow(clippy::unwrap_used)]
 
-use std::ops::ControlFlow;
+use std::io::{self, Write};
+use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 
 use serde_json::json;
-use tagweave_engine::{Engine, Settings};
-use tagweave_storage::{DiskLog, Log, MemoryLog};
+use tagweave_engine::{Engine, Settings, Source, TagWriter};
+use tagweave_storage::{DiskLog, Entry, Error, Log, MemoryLog, Position, Snapshot};
 
 use crate::support::*;
 
@@ -69,4 +70,59 @@ fn an_entry_of_long_posts_fits_one_message() {
     })
     .unwrap();
     assert_eq!(sizes, [5, 5, 2]);
+}
+
+/// A log whose entries cannot be read back.
+struct Unreadable(MemoryLog);
+
+impl Log for Unreadable {
+    fn id(&self) -> u128 {
+        self.0.id()
+    }
+
+    fn end(&self) -> Result<Position, Error> {
+        self.0.end()
+    }
+
+    fn append(&self, entries: &[Entry]) -> Result<Position, Error> {
+        self.0.append(entries)
+    }
+
+    fn read(
+        &self,
+        _: RangeInclusive<Position>,
+        _: &mut dyn FnMut(Position, Entry) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        Err(Error::Remote { action: "read".into(), cause: "no server can be reached".into() })
+    }
+
+    fn rewrite(&self, through: Position, edit: &mut dyn FnMut(Position, &mut Entry)) -> Result<(), Error> {
+        self.0.rewrite(through, edit)
+    }
+
+    fn save_snapshot(&self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+        self.0.save_snapshot(write)
+    }
+
+    fn load_snapshot(&self) -> Result<Option<Snapshot>, Error> {
+        self.0.load_snapshot()
+    }
+}
+
+struct Echo;
+
+impl TagWriter for Echo {
+    fn write(&self, texts: &[&str]) -> Option<Vec<Vec<String>>> {
+        Some(texts.iter().map(|&text| vec![text.to_owned()]).collect())
+    }
+}
+
+#[test]
+fn a_list_goes_out_without_the_generator_while_the_log_is_out_of_reach() {
+    let engine = Engine::open(Arc::new(Unreadable(MemoryLog::default())), Settings::default()).unwrap();
+    let app = App::of(engine.with_generator(Arc::new(Echo)));
+    app.crowd("u", 3, HOUR, "#Moss");
+    app.post("me", HOUR, "a walk");
+    let list = app.engine.recommend("me", None, &limit(10)).unwrap();
+    assert_eq!((list.skipped.clone(), names(list)), (vec![Source::Generator], vec!["Moss".to_owned()]));
 }
