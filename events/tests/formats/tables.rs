@@ -131,6 +131,14 @@ fn a_rounded_id_is_refused_and_can_be_derived() {
 }
 
 #[test]
+fn derived_ids_go_to_posts_alone() {
+    let table = "type,id,user,target,time,text\npost,1,a,,1710858600,x\nfollow,2,a,b,1710858600,\ndelete_post,1,a,,1710858600,\n";
+    let outcome = Outcome::of_bytes(table, &ReadOptions { derive_ids: true, ..ReadOptions::default() });
+    assert_eq!(outcome.summary(), [(2, "post"), (3, "follow"), (4, "derived_id")]);
+    assert_eq!(outcome.json().to_string().matches("\"id\"").count(), 1);
+}
+
+#[test]
 fn a_stray_quote_is_reported_and_never_merges_rows() {
     let row = |text| format!("1,a,1710858600,{text}\n");
     let table = [HEADER.into(), row("\"open"), row("plain"), row("say \"hi\""), row("ok"), row("\"last")].concat();

@@ -60,10 +60,19 @@ fn records(row: &Row<'_>, columns: &Columns, options: &ReadOptions) -> Result<(O
     }
     fill(&mut fields, row, columns, |field| !(derive_id && field == Field::Id))?;
     let mut record = from_fields(fields, options.date_order)?;
-    let Record::Event(Event::Post(post)) = &mut record else { return Ok((None, record)) };
-    if derive_id {
-        post.id = derived_id(post);
+    if let (Record::Event(event), true) = (&mut record, derive_id) {
+        match event {
+            Event::Post(post) => post.id = derived_id(post),
+            Event::Link(link) => link.id = None,
+            Event::DeletePost(_) => {
+                let message =
+                    "--derive-ids replaces the posts' ids, so this deletion names none; remove its post's row";
+                return Err(Rejection::new("derived_id", message));
+            }
+            _ => {}
+        }
     }
+    let Record::Event(Event::Post(post)) = &record else { return Ok((None, record)) };
     let mut author = Fields::default();
     if !fill(&mut author, row, columns, |field| AUTHOR_FIELDS.contains(&field))? {
         return Ok((None, record));
