@@ -1,5 +1,6 @@
 //! The `tagweave` command.
 
+mod allocator;
 mod cli;
 
 use std::io;
@@ -7,11 +8,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Ranking is bound by page faults and cache misses, and has fewer of both with this allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
+    allocator::return_freed_memory();
     match cli::Cli::parse().run() {
         Ok(status) => status,
         // A reader such as `head` has all that it wants.

@@ -81,7 +81,7 @@ pub struct MapCache(Mutex<Option<(Option<ModelStatus>, Arc<Sample>)>>);
 
 impl MapCache {
     pub fn clear(&self) {
-        // A sample that is being made is keyed by the old model, and a rebuild should not wait for it.
+        // A sample that is being made is keyed by the model that it began with, so it need not be waited for.
         self.0.try_lock().map(|mut cached| cached.take());
     }
 

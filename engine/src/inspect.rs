@@ -160,7 +160,9 @@ impl Engine {
     }
 
     /// Builds the graph afresh from the public history, which takes about as long as [`Engine::refresh`].
+    /// It takes about as much memory too, so it takes turns with rebuilds.
     pub fn graph(&self) -> UserGraph {
+        let _one_at_a_time = self.rebuilding.lock();
         let Start { ledger, communities, .. } = self.start(None);
         let ledger = ledger.compacted(0);
         let survey = Survey::of(&ledger, ledger.cards().len(), time(u32::MAX), self.settings.periods);

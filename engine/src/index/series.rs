@@ -105,6 +105,15 @@ impl Series {
         self.len().checked_sub(1).map(|index| self.get(index))
     }
 
+    /// Asks for up to `most` of the newest.
+    #[inline]
+    pub fn prefetch(&self, most: usize) {
+        match self {
+            Self::Quiet(rows) => packed::prefetch_end(rows, most),
+            Self::Busy(rows) => packed::prefetch_end(rows, most),
+        }
+    }
+
     /// Up to `most` of the newest, oldest first.
     #[inline]
     pub fn newest(&self, most: usize) -> impl Buckets {

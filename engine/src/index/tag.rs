@@ -7,6 +7,7 @@ use super::series::{Bucket, Buckets, Heads, Series};
 use super::user::{Around, Neighbours};
 use crate::clock::{DAY, HOUR, Moment};
 use crate::ids::{PostId, UserId};
+use crate::packed::prefetch;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Use {
@@ -43,6 +44,15 @@ impl TagHistory {
             }
             splice(series, width, change, this.time, around.any, |bucket| &mut bucket.users);
         }
+    }
+
+    /// Asks for the places and lengths of its lists.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.uses);
+        prefetch(&self.users);
+        prefetch(&self.hours);
+        prefetch(&self.days);
     }
 
     /// The uses from `since` on, oldest first.

@@ -136,9 +136,8 @@ impl Ledger {
         self.terms_of(content, 0, 4)
     }
 
-    /// Reads both ends of the content, to bring it into the cache. The value means nothing.
     #[inline]
-    pub fn touch(&self, content: Content) -> u8 {
-        self.contents.touch(content.start, content.bounds()[4])
+    pub fn prefetch(&self, content: Content) {
+        self.contents.prefetch(content.start, content.bounds()[4]);
     }
 }

@@ -1,6 +1,7 @@
 //! Collections that hold millions of small things with little waste, and save and load as they are.
 
 mod names;
+mod prefetch;
 mod records;
 mod sorted;
 mod table;
@@ -11,6 +12,7 @@ use std::marker::PhantomData;
 use serde::de::{Deserialize, Deserializer, SeqAccess, Visitor};
 
 pub use self::names::Names;
+pub use self::prefetch::{prefetch, prefetch_end};
 pub use self::records::Records;
 pub use self::sorted::Sorted;
 pub use self::table::Table;

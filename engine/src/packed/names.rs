@@ -1,12 +1,13 @@
 //! Strings interned as dense ids.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Table, read_all, with_headroom};
+use super::{Table, prefetch, read_all, with_headroom};
 use crate::ids::Id;
 
 /// Offsets are counted from the start of a block of this many names, so that they fit 32 bits.
@@ -32,10 +33,15 @@ impl Texts {
     }
 
     #[inline]
-    fn get(&self, index: usize) -> &str {
+    fn bytes(&self, index: usize) -> Range<usize> {
         let block = self.blocks[index / BLOCK];
         let start = if index.is_multiple_of(BLOCK) { 0 } else { self.ends[index - 1] };
-        self.text.get(block + start as usize..block + self.ends[index] as usize).unwrap_or_default()
+        block + start as usize..block + self.ends[index] as usize
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> &str {
+        self.text.get(self.bytes(index)).unwrap_or_default()
     }
 
     fn push(&mut self, name: &str) {
@@ -99,6 +105,10 @@ impl<I: Id> Names<I> {
             (0..self.len()).map(I::new).for_each(|id| _ = lookup.insert_unique(hash(&id), id, hash));
             lookup
         })
+    }
+
+    pub fn prefetch(&self, id: I) {
+        self.texts.text.as_bytes().get(self.texts.bytes(id.index()).start).into_iter().for_each(prefetch);
     }
 
     pub fn wake(&self) {

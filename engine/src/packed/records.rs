@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Table;
+use super::{Table, prefetch};
 
 /// Records start at multiples of this many bytes, so that 32 bits address 16 GiB.
 const ALIGNMENT: usize = 4;
@@ -65,11 +65,11 @@ impl Records {
         places.map(self.reader(start))
     }
 
-    /// Reads about both ends of a record of `len` numbers, to bring it into the cache. The value means nothing.
+    /// Asks for a record of `len` numbers, which seldom take over three bytes each.
     #[inline]
-    pub fn touch(&self, start: u32, len: usize) -> u8 {
-        let byte = |at: usize| self.0.values().get(start as usize * ALIGNMENT + at).copied().unwrap_or(0);
-        byte(0) ^ byte(len * 5 / 2)
+    pub fn prefetch(&self, start: u32, len: usize) {
+        let bytes = &self.0.values()[start as usize * ALIGNMENT..];
+        [bytes.first(), bytes.get(3 * len)].into_iter().flatten().for_each(prefetch);
     }
 }
 

@@ -49,7 +49,7 @@ impl<'a> Case<'a> {
     /// Adds a row of features for each tag.
     pub fn describe(&self, tags: &[TagId], rows: &mut Rows) {
         for batch in tags.chunks(BATCH) {
-            self.ask.fetch_histories(batch.iter().copied());
+            self.ask.fetch_histories(batch);
             self.evidence.iter().for_each(|source| source.fetch(batch));
             for &tag in batch {
                 self.evidence.iter().for_each(|source| source.describe(tag, rows));

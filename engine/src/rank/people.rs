@@ -47,7 +47,7 @@ pub fn followees(ask: &Ask) -> Group {
         |other: UserId| ask.index.users[other].tags.last().map_or(0.0, |&(time, _)| 1.0 / (1 + ask.age(time)) as f32);
     let mut chosen: Vec<UserId> = active.collect();
     if chosen.len() > FOLLOWEES {
-        ask.fetch_tags(chosen.iter().copied(), 1);
+        ask.fetch_tags(&chosen, 1);
         let freshest = best_of(chosen.iter().map(|&other| (other, freshness(other))), FOLLOWEES);
         chosen = freshest.into_iter().map(|(other, _)| other).collect();
         chosen.sort_unstable();

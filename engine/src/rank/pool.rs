@@ -58,7 +58,10 @@ impl<'a> Pool<'a> {
     /// Takes the `quota` highest-scoring tags that policy allows.
     pub fn take_best(&mut self, source: Source, quota: usize, scored: impl IntoIterator<Item = (TagId, f32)>) {
         if quota > 0 {
-            self.take(source, quota, best_first(scored).map(|(tag, _)| tag));
+            let mut tags = best_first(scored).map(|(tag, _)| tag);
+            // Policy reads each tag's history, and lets most through.
+            let first: Vec<_> = tags.by_ref().take(quota).inspect(|&tag| self.ask.index.tags[tag].prefetch()).collect();
+            self.take(source, quota, first.into_iter().chain(tags));
         }
     }
 }

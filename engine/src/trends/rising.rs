@@ -33,7 +33,8 @@ fn day_start(ask: &Ask) -> Moment {
 
 /// How many wrote the tag in the last day.
 pub fn authors(ask: &Ask, tag: TagId) -> u32 {
-    ask.index.tags[tag].hours_since(day_start(ask)).map(|hour| hour.writers.last).sum()
+    let (hours, first) = (ask.index.tags[tag].hours.newest(24).rev(), day_start(ask) / HOUR);
+    hours.take_while(|hour| hour.at >= first).map(|hour| hour.writers.last).sum()
 }
 
 #[derive(Clone, Copy)]

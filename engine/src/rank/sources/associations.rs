@@ -7,6 +7,7 @@ use crate::clock::{DAY, fade};
 use crate::features::Rows;
 use crate::features::Source::Text;
 use crate::ids::{TagId, TermId};
+use crate::packed::prefetch;
 use crate::rank::Ask;
 use crate::rank::pool::Pool;
 use crate::rank::probe::Probe;
@@ -39,9 +40,11 @@ pub struct Associations<'a> {
 fn associate(ask: &Ask, terms: impl Iterator<Item = (TermId, f32)>) -> FxHashMap<TagId, Chance> {
     let mut chances: FxHashMap<TagId, Chance> = FxHashMap::default();
     let mut counts: FxHashMap<TagId, [f32; 3]> = FxHashMap::default();
-    for (term, weight) in terms.take(ask.either(TERMS[0], TERMS[1])) {
-        let cards = ask
-            .fetch_posts(newest_and_older(&ask.index.postings[term].newest, ask.either(POSTS[0], POSTS[1])).copied());
+    let terms: Vec<_> = terms.take(ask.either(TERMS[0], TERMS[1])).collect();
+    let sample = |term: TermId| newest_and_older(&ask.index.postings[term].newest, ask.either(POSTS[0], POSTS[1]));
+    terms.iter().for_each(|&(term, _)| sample(term).for_each(prefetch));
+    let fetched: Vec<_> = terms.iter().map(|&(term, _)| ask.fetch_posts(sample(term).copied())).collect();
+    for (cards, (_, weight)) in fetched.into_iter().zip(terms) {
         let mut totals = [DOUBT; 3];
         for card in
             cards.iter().filter(|card| ask.hears(card.user) && (ask.draft.is_some() || Some(card.user) != ask.user))

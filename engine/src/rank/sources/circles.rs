@@ -112,7 +112,7 @@ impl<'a> Circles<'a> {
         let circles = groups.iter().filter(|group| !group.is_empty()).count() as f32;
         let mut lately: FxHashMap<TagId, Lanes> =
             FxHashMap::with_capacity_and_hasher(entries as usize / 2, Default::default());
-        ask.fetch_tags(order.iter().copied(), TAGS_FETCHED);
+        ask.fetch_tags(&order, TAGS_FETCHED);
         for &other in &order {
             let lanes = &members[&other];
             // Those who weigh more are read further back.
@@ -135,7 +135,7 @@ impl Evidence for Circles<'_> {
             pool.take_best(
                 source,
                 self.ask.either(discover, suggest),
-                self.lately.iter().map(|(tag, lanes)| (*tag, lanes[circle])),
+                self.lately.iter().map(|(&tag, lanes)| (tag, lanes[circle])),
             );
         }
     }

@@ -7,6 +7,8 @@ use crate::clock::{DAY, fade};
 use crate::features::Source::{Habit, Related, Text};
 use crate::features::{Rows, ratio};
 use crate::ids::{PostId, TagId};
+use crate::index::Use;
+use crate::packed::prefetch;
 use crate::rank::Ask;
 use crate::rank::pool::Pool;
 use crate::rank::probe::{MAX_TERMS, Probe, rarity};
@@ -54,8 +56,12 @@ impl<'a> Company<'a> {
         Self { ask, probe, interests: interests.into_iter().rev().collect(), beside }
     }
 
+    fn sample_uses(&self, tag: TagId) -> impl Iterator<Item = &'a Use> + use<'a> {
+        newest_and_older(&self.ask.index.tags[tag].uses, self.ask.either(POSTS[0], POSTS[1]))
+    }
+
     fn sample(&self, tag: TagId) -> impl Iterator<Item = PostId> + use<'a> {
-        newest_and_older(&self.ask.index.tags[tag].uses, self.ask.either(POSTS[0], POSTS[1])).map(|one| one.post)
+        self.sample_uses(tag).map(|one| one.post)
     }
 }
 
@@ -65,6 +71,7 @@ impl Evidence for Company<'_> {
     }
 
     fn fetch(&self, tags: &[TagId]) {
+        tags.iter().for_each(|&tag| self.sample_uses(tag).for_each(prefetch));
         self.ask.fetch_posts(tags.iter().flat_map(|&tag| self.sample(tag)));
     }
 

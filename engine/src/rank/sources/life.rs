@@ -28,7 +28,8 @@ pub fn popular_now(ask: &Ask, depth: usize) -> FxHashMap<TagId, f32> {
     let listed = ask.model.shortlist.recent.iter().copied().filter(|&tag| ask.allows(tag)).take(depth);
     let weight = |day: Bucket| fade(ask.age(day.at * DAY), [2 * DAY])[0];
     let tags: Vec<TagId> = newest.chain(listed).collect();
-    ask.fetch_histories(tags.iter().copied());
+    tags.iter().for_each(|&tag| ask.index.tags[tag].prefetch());
+    tags.iter().for_each(|&tag| ask.index.tags[tag].days.prefetch(5));
     let mut scores = FxHashMap::default();
     for tag in tags {
         let days = ask.index.tags[tag].days.newest(5).rev();

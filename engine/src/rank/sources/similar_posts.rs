@@ -9,6 +9,7 @@ use crate::features::Source::{Habit, Text};
 use crate::features::{Rows, ratio};
 use crate::ids::{PostId, TagId, UserId};
 use crate::index::{POSTINGS_READ, Postings};
+use crate::packed::prefetch_end;
 use crate::rank::Ask;
 use crate::rank::people::{Group, strongest};
 use crate::rank::pool::Pool;
@@ -63,6 +64,7 @@ fn retrieve(ask: &Ask, probe: &Probe) -> Vec<PostId> {
         probe.terms.iter().map(|term| (&ask.index.postings[term.term], term.weight * term.rarity)).collect();
     terms.sort_by_key(|(posts, _)| posts.total());
     let mut budget = ask.either(POSTINGS[0], POSTINGS[1]);
+    terms.iter().for_each(|(posts, _)| prefetch_end(&posts.newest, budget / terms.len()));
     let mut overlap: FxHashMap<PostId, f32> = FxHashMap::with_capacity_and_hasher(budget, Default::default());
     for (done, &(Postings { newest: posts, .. }, weight)) in terms.iter().enumerate() {
         let read = posts.len().min(budget / (terms.len() - done));
