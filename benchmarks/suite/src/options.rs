@@ -52,7 +52,10 @@ pub struct Options {
     /// Lists a second during the ingestion
     #[arg(long, value_name = "N", default_value_t = 1_000, value_parser = value_parser!(u32).range(1..))]
     pub ingest_rate: u32,
-    /// The most batches that are ingested
+    /// Events a second during the first ingestion. The second goes as fast as it can
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u32).range(1..))]
+    pub event_rate: u32,
+    /// The most batches in each ingestion
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u32).range(1..))]
     pub batches: u32,
     /// Be the child process that times the library on this input's folder

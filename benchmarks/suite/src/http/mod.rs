@@ -65,12 +65,16 @@ fn under_load(bench: &Bench, server: &Server, report: &mut Report, beside: &mut 
     }
     if options.wants(&[Part::Ingest]) {
         let batches = ingest::batches(bench, address)?;
-        let title = format!("a batch of {} events, under load", number(ingest::BATCH as f64));
-        let work = || Row::measure(Table::Http, &title, || ingest::send(options, address, &batches));
-        let name = open(options.ingest_rate, ", during ingestion");
-        let (lists, ingested) = load.beside(&name, options.ingest_rate, Duration::MAX, work)?;
-        report.add(lists);
-        beside.push(ingested);
+        let (paced, flat_out) = batches.split_at(batches.len() / 2);
+        for (batches, rate) in [(paced, Some(options.event_rate)), (flat_out, None)] {
+            let pace = rate.map_or("at full speed".into(), |rate| format!("at {}", open(rate, "")));
+            let title = format!("a batch of {} events, {pace}", number(ingest::BATCH as f64));
+            let work = || Row::measure(Table::Http, &title, || ingest::send(options, address, batches, rate));
+            let name = open(options.ingest_rate, &format!(", with events {pace}"));
+            let (lists, ingested) = load.beside(&name, options.ingest_rate, Duration::MAX, work)?;
+            report.add(lists);
+            beside.push(ingested);
+        }
     }
     Ok(())
 }
