@@ -131,11 +131,11 @@ fn a_rounded_id_is_refused_and_can_be_derived() {
 }
 
 #[test]
-fn derived_ids_go_to_posts_alone() {
-    let table = "type,id,user,target,time,text\npost,1,a,,1710858600,x\nfollow,2,a,b,1710858600,\ndelete_post,1,a,,1710858600,\n";
+fn a_deletion_among_derived_ids_is_refused_and_not_lost() {
+    let table =
+        "type,id,user,time,text\npost,1,a,1710858600,x\ndelete_post,1,a,1710858600,\nunfollow,2,a,1710858600,\n";
     let outcome = Outcome::of_bytes(table, &ReadOptions { derive_ids: true, ..ReadOptions::default() });
-    assert_eq!(outcome.summary(), [(2, "post"), (3, "follow"), (4, "derived_id")]);
-    assert_eq!(outcome.json().to_string().matches("\"id\"").count(), 1);
+    assert_eq!(outcome.summary(), [(2, "post"), (3, "derived_id"), (4, "derived_id")]);
 }
 
 #[test]

@@ -63,10 +63,9 @@ fn records(row: &Row<'_>, columns: &Columns, options: &ReadOptions) -> Result<(O
     if let (Record::Event(event), true) = (&mut record, derive_id) {
         match event {
             Event::Post(post) => post.id = derived_id(post),
-            Event::Link(link) => link.id = None,
-            Event::DeletePost(_) => {
+            Event::DeletePost(_) | Event::Link(_) => {
                 let message =
-                    "--derive-ids replaces the posts' ids, so this deletion names none; remove its post's row";
+                    "--derive-ids sets the ids aside, so this row names nothing; remove it and what it undoes";
                 return Err(Rejection::new("derived_id", message));
             }
             _ => {}
