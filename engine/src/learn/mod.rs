@@ -3,6 +3,7 @@
 mod asked;
 mod examples;
 mod lesson;
+mod pass;
 mod plan;
 mod ranker;
 mod replay;

@@ -39,7 +39,7 @@ impl Card {
     }
 
     /// Whether it is live, and goes with no deleted original or account.
-    pub fn counts(&self) -> bool {
+    fn counts(&self) -> bool {
         self.flags & COUNTS != 0
     }
 

@@ -97,9 +97,9 @@ impl Ledger {
         new
     }
 
-    /// In a compacted ledger, how many posts are before `time`. Those that count come first there, by time.
+    /// In a compacted ledger, how many posts are before `time`. The live ones come first there, by time.
     pub fn posts_before(&self, time: Moment) -> usize {
-        self.cards().values().partition_point(|card| card.counts() && card.time < time)
+        self.cards().values()[..self.posts.leading_live()].partition_point(|card| card.time < time)
     }
 
     /// In a compacted ledger, the cards of a user's posts whose numbers are in `among`, newest first.

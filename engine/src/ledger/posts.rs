@@ -147,6 +147,11 @@ impl Posts {
         self.slot(id).live()
     }
 
+    /// How many are live, if those come first.
+    pub fn leading_live(&self) -> usize {
+        self.receipts.values().partition_point(|receipt| matches!(receipt.stage, Stage::Live(_)))
+    }
+
     pub fn is_unseen(&self, id: PostId) -> bool {
         matches!(self.receipts[id].stage, Stage::Unseen)
     }

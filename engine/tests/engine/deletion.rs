@@ -152,3 +152,19 @@ fn under_retention_steady_traffic_levels_off() {
     assert!(sizes[19] < sizes[6] * 11 / 10, "the snapshot holds all that is in memory: {sizes:?}");
     assert!(!on_disk_anywhere(folder.path(), "w20x5") && on_disk_anywhere(folder.path(), "w11x5"));
 }
+
+#[test]
+fn a_follow_is_still_undone_by_its_id_after_a_rebuild() {
+    let app = App::new();
+    for (user, target) in [("zed", "ash"), ("me", "oak"), ("me", "ash"), ("gone", "ash")] {
+        app.send(json!({"type": "follow", "user": user, "target": target, "id": target, "time": ago(HOUR)}));
+    }
+    app.send(json!({"type": "delete_user", "user": "gone"}));
+    app.rebuild();
+    let followers = || ["ash", "oak"].map(|user| app.engine.profile(user).social.followers);
+    assert_eq!(followers(), [2, 1]);
+    app.send(json!({"type": "unfollow", "user": "me", "id": "ash"}));
+    assert_eq!(followers(), [1, 1]);
+    app.send(json!({"type": "suspend", "user": "zed"}));
+    assert_eq!(followers(), [0, 1]);
+}

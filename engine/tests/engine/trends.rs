@@ -77,3 +77,18 @@ fn a_tag_that_comes_daily_at_this_hour_is_forecast_above_a_stray_one() {
     assert_eq!([&list[0].tag, &list[1].tag], ["Lunch", "Stray"]);
     assert!(1.0 > list[0].score && list[0].score > 5.0 * list[1].score && list[1].score > 0.0);
 }
+
+#[test]
+fn an_hour_of_hundreds_is_counted_exactly_and_can_be_taken_back() {
+    let app = App::new();
+    app.crowd("early", 2, DAY, "#Eclipse");
+    let posts = app.crowd("u", 300, MINUTE, "#Eclipse");
+    let days = || {
+        let list = app.engine.trends(None, &limit(1)).unwrap();
+        let history = list.tags[0].history.as_ref().unwrap();
+        history.days[5..].iter().map(|day| (day.uses, day.accounts)).collect::<Vec<_>>()
+    };
+    assert_eq!(days(), [(2, 2), (300, 300)]);
+    posts[40..].iter().for_each(|id| drop(app.send(json!({"type": "delete_post", "id": id}))));
+    assert_eq!(days(), [(2, 2), (40, 40)]);
+}
