@@ -132,3 +132,21 @@ fn last(stream: &Stream) -> Result<Option<(u64, Record)>, Error> {
 fn store(stream: &Stream, revision: u64, record: &Record) -> Result<bool, Error> {
     stream.publish_after(revision, serde_json::to_vec(record).expect("a record has only string keys").into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_in_format_1_keeps_its_meaning() {
+        let stored = concat!(
+            r#"{"format":1,"id":340282366920938463463374607431768211455,"offset":7,"#,
+            r#""base":{"generation":2,"through":9,"messages":{"start":3,"end":6},"pages":[5],"checksum":11},"#,
+            r#""snapshot":{"messages":{"start":1,"end":4},"subject":"s","checksum":13,"took":{"secs":8,"nanos":0}},"#,
+            r#""leases":{"builder":{"id":17,"renewals":19}}}"#,
+        );
+        let record: Record = serde_json::from_str(stored).unwrap();
+        assert_eq!((record.id, record.offset, record.base.through), (u128::MAX, 7, 9));
+        assert_eq!(serde_json::to_string(&record).unwrap(), stored);
+    }
+}

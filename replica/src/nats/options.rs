@@ -77,9 +77,9 @@ impl Options {
         if let Some(path) = &self.credentials {
             let text = self.read(path)?;
             let neither = |_| self.unusable(format!("{} is neither a .creds file nor an NKey seed", path.display()));
-            options = match text.trim() {
+            options = match text.trim_start_matches('\u{feff}').trim() {
                 seed if seed.starts_with("SU") => options.nkey(seed.into()),
-                _ => options.credentials(&text).map_err(neither)?,
+                creds => options.credentials(&format!("{creds}\n")).map_err(neither)?,
             };
         }
         // The client reads these at each connection, and its errors do not say which file is missing.

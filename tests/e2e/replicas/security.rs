@@ -51,7 +51,7 @@ fn an_nkey_opens_the_log_with_only_the_documented_permissions() {
     let users = format!("[{{ nkey: {}, permissions: {permissions} }}]", user.public_key());
     let nats = Nats::configured(&format!("authorization {{ users: {users} }}"));
     let machine = Installation::sharing(&nats.address());
-    machine.write("right.nk", user.seed().unwrap() + "\n");
+    machine.write("right.nk", format!("\u{feff}{}\r\n", user.seed().unwrap()));
     machine.write("wrong.nk", KeyPair::new_user().seed().unwrap());
     machine.write("other", "hushword");
     assert_works(&machine, &["--nats-creds", "right.nk"]);
@@ -92,8 +92,11 @@ fn a_creds_file_opens_the_log() {
     let token = jwt(&account, &user, json!({"type": "user", "subs": -1, "data": -1, "payload": -1}));
     let block = |name: &str, text: &str| format!("-----BEGIN {name}-----\n{text}\n------END {name}------\n\n");
     let machine = Installation::sharing(&nats.address());
-    machine.write("user.creds", block("NATS USER JWT", &token) + &block("USER NKEY SEED", &user.seed().unwrap()));
-    assert_works(&machine, &["--nats-creds", "user.creds"]);
+    let creds = block("NATS USER JWT", &token) + &block("USER NKEY SEED", &user.seed().unwrap());
+    for saved in [format!("\u{feff}{}", creds.trim().replace('\n', "\r\n")), creds] {
+        machine.write("user.creds", saved);
+        assert_works(&machine, &["--nats-creds", "user.creds"]);
+    }
     assert!(machine.fails(&["export"]).contains("check the credentials"));
 }
 
