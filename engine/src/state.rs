@@ -52,7 +52,7 @@ impl State {
         let mut affected = self.ledger.affected_by(event);
         // Newest first, so that lists shrink from their ends.
         affected.iter().rev().for_each(|&post| self.reindex(Change::Remove, post));
-        self.ledger.apply_event(position, event);
+        self.ledger.apply_event(position, event, &affected);
         self.index.fit(&self.ledger);
         if let (Event::Post(post), true) = (event, affected.is_empty()) {
             affected.extend(self.ledger.post_id(&post.id));

@@ -34,17 +34,13 @@ impl Timeline {
         self.newest_first().map(|post| (post, &cards[post]))
     }
 
-    /// The posts before `time`, newest first, and the others, oldest first.
-    pub fn around<'a>(
-        &'a self,
-        cards: &'a Cards,
-        time: Moment,
-    ) -> (impl Iterator<Item = &'a PostId>, impl Iterator<Item = &'a PostId>) {
-        self.0.around(move |&post| cards[post].time < time)
+    /// The posts from `time` on, oldest first.
+    pub fn since<'a>(&'a self, cards: &'a Cards, time: Moment) -> impl Iterator<Item = &'a PostId> {
+        self.0.around(move |&post| cards[post].time < time).1
     }
 
     pub fn count_since(&self, cards: &Cards, time: Moment) -> usize {
-        self.around(cards, time).1.count()
+        self.since(cards, time).count()
     }
 
     /// The times of the first post and the last.

@@ -2,11 +2,10 @@
 
 use tagweave_events::{Account, DeletePost, Event, Link, Post, Profile, Standing, Time, Visibility};
 
-use super::latest::{Latest, Switch, Switches};
+use super::latest::{Latest, Switch};
 use super::posts::{Slot, Version};
 use super::{Ledger, User};
 use crate::clock::moment;
-use crate::ids::TagId;
 
 /// All that is kept of a post that must not be stored: that its id is spent.
 pub(super) fn tombstone(post: &Post) -> Event {
@@ -48,6 +47,14 @@ impl Ledger {
         self.user(name).is_some_and(|user| user.deleted)
     }
 
+    pub(super) fn dismissal(&self, user: &User, tag: &str) -> Option<Latest<Switch>> {
+        user.controls().dismissed.get(self.tag(tag)?)
+    }
+
+    pub(super) fn ban(&self, tag: &str) -> Option<Latest<Switch>> {
+        self.bans.get(self.tag(tag)?)
+    }
+
     /// Whether applying the event would change anything.
     pub fn is_news(&self, event: &Event) -> bool {
         let about = |name: &str, changes: &dyn Fn(&User) -> bool| {
@@ -67,20 +74,15 @@ impl Ledger {
                 *standing == Standing::Deleted
                     || user.controls().suspended.yields_to(*time, &Some(*standing == Standing::Suspended))
             }),
-            Event::Dismiss(dismiss) => about(&dismiss.user, &|user| {
-                flips(
-                    self.tag(&dismiss.tag).and_then(|tag| user.controls().dismissed.get(tag)),
-                    dismiss.time,
-                    dismiss.active,
-                )
-            }),
-            Event::Ban(ban) => flips(self.tag(&ban.tag).and_then(|tag| self.bans.get(tag)), ban.time, ban.active),
+            Event::Dismiss(dismiss) => {
+                about(&dismiss.user, &|user| flips(self.dismissal(user, &dismiss.tag), dismiss.time, dismiss.active))
+            }
+            Event::Ban(ban) => flips(self.ban(&ban.tag), ban.time, ban.active),
         }
     }
 
     /// When the value that an event would replace was set.
     pub fn last_set(&self, event: &Event) -> Time {
-        let of_tag = |switches: &Switches<TagId>, tag: &str| Some(switches.get(self.tag(tag)?)?.time);
         let of_link = |link: &Link| {
             let user = self.user_names.get(&link.user)?;
             let named = || self.named_links.get(user, link.relation, link.id.as_deref()?).target;
@@ -95,9 +97,9 @@ impl Ledger {
             }),
             Event::Account(account) => self.user(&account.user).map(|user| user.controls().suspended.time),
             Event::Dismiss(dismiss) => {
-                self.user(&dismiss.user).and_then(|user| of_tag(&user.controls().dismissed, &dismiss.tag))
+                self.user(&dismiss.user).and_then(|user| self.dismissal(user, &dismiss.tag)).map(|latest| latest.time)
             }
-            Event::Ban(ban) => of_tag(&self.bans, &ban.tag),
+            Event::Ban(ban) => self.ban(&ban.tag).map(|latest| latest.time),
         };
         time.unwrap_or(Time::ALWAYS)
     }

@@ -12,20 +12,21 @@ use crate::packed;
 
 impl Ledger {
     pub fn apply_entry(&mut self, position: Position, entry: &Entry) {
-        entry.events.iter().for_each(|event| self.apply_event(position, event));
+        entry.events.iter().for_each(|event| self.apply_event(position, event, &self.affected_by(event)));
         self.advance(position, entry.cursor.as_ref());
     }
 
     /// Applies an entry without reading its posts' words, which neither an import nor an export needs.
     pub fn skim_entry(&mut self, position: Position, entry: &Entry) {
         for event in &entry.events {
-            self.apply(position, event, false);
+            self.apply(position, event, &self.affected_by(event), false);
         }
         self.advance(position, entry.cursor.as_ref());
     }
 
-    pub fn apply_event(&mut self, position: Position, event: &Event) {
-        self.apply(position, event, true);
+    /// `affected` is what [`Self::affected_by`] says of the event beforehand.
+    pub fn apply_event(&mut self, position: Position, event: &Event, affected: &[PostId]) {
+        self.apply(position, event, affected, true);
     }
 
     /// Records that the entry at `position` has been applied whole.
@@ -36,10 +37,9 @@ impl Ledger {
         }
     }
 
-    fn apply(&mut self, position: Position, event: &Event, with_words: bool) {
+    fn apply(&mut self, position: Position, event: &Event, affected: &[PostId], with_words: bool) {
         // Admission stamps every event before it is logged.
         let time = event.time().unwrap_or(Time::ALWAYS);
-        let affected = self.affected_by(event);
         match event {
             Event::Post(post) => self.apply_post(position, post, with_words),
             Event::DeletePost(deletion) => {
@@ -66,7 +66,7 @@ impl Ledger {
                 self.bans.set(tag, time, ban.active.into());
             }
         }
-        affected.into_iter().for_each(|id| self.draw_card(id));
+        affected.iter().for_each(|&id| self.draw_card(id));
     }
 
     fn intern_user(&mut self, name: &str) -> UserId {

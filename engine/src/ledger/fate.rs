@@ -54,13 +54,10 @@ impl Ledger {
                 }
             }
             Event::Dismiss(ref dismiss) => {
-                let latest =
-                    self.user(&dismiss.user).and_then(|user| user.controls().dismissed.get(self.tag(&dismiss.tag)?));
+                let latest = self.user(&dismiss.user).and_then(|user| self.dismissal(user, &dismiss.tag));
                 Fate::of_switch(latest, dismiss.active, event)
             }
-            Event::Ban(ref ban) => {
-                Fate::of_switch(self.tag(&ban.tag).and_then(|tag| self.bans.get(tag)), ban.active, event)
-            }
+            Event::Ban(ref ban) => Fate::of_switch(self.ban(&ban.tag), ban.active, event),
         }
     }
 

@@ -16,6 +16,9 @@ const BLOCK: usize = 256;
 /// Room is made for names of this length, which a 64-bit id in decimal has.
 const USUAL_BYTES: usize = 20;
 
+/// Packed keys leave an id 30 bits.
+const MOST_NAMES: usize = (1 << 30) - 1;
+
 /// Every name in one buffer.
 #[derive(Clone, Default)]
 struct Texts {
@@ -121,6 +124,7 @@ impl<I: Id> Names<I> {
 
     pub fn intern(&mut self, name: &str) -> I {
         self.get(name).unwrap_or_else(|| {
+            assert!(self.len() < MOST_NAMES, "more names than ids can number");
             let id = I::new(self.len());
             self.texts.push(name);
             let hash = |id: &I| self.hasher.hash_one(self.texts.get(id.index()));
@@ -144,7 +148,6 @@ impl<I: Id> Names<I> {
     /// Keeps the names in `order` and numbers them that way. The table gives each old id its new one.
     pub fn renumber(&self, order: &[I]) -> (Self, Table<I, Option<I>>) {
         let (mut texts, mut renamed) = (Texts::with_room(order.len()), Table::of_defaults(self.len()));
-
         for (index, &old) in order.iter().enumerate() {
             texts.push(self.name(old));
             renamed[old] = Some(I::new(index));

@@ -72,7 +72,7 @@ fn retrieve(ask: &Ask, probe: &Probe) -> Vec<PostId> {
         posts[posts.len() - read..].iter().for_each(|&post| *overlap.entry(post).or_default() += weight);
     }
     let overlap: Vec<_> = overlap.into_iter().map(|(post, score)| (std::cmp::Reverse(post), score)).collect();
-    let newest = ask.index.stream.around(ask.cards, ask.now.saturating_sub(2 * DAY)).1.next();
+    let newest = ask.index.stream.since(ask.cards, ask.now.saturating_sub(2 * DAY)).next();
     let mut found = best_of(
         overlap.iter().copied().filter(|(post, _)| newest.is_some_and(|&newest| post.0 >= newest)),
         ask.either(NEWEST_POSTS[0], NEWEST_POSTS[1]),
